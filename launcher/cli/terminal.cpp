@@ -1,0 +1,108 @@
+#include "cli/terminal.h"
+
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cstdlib>
+
+namespace causal::cli {
+namespace {
+
+constexpr std::string_view kClearLine = "\r\033[K";
+bool status_shown = false;
+
+// The length of the UTF-8 character that begins `text`, or 0 if it is invalid or could disguise other text.
+std::size_t safe_character_length(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text[0]);
+  if (lead < 0x80) return lead >= 0x20 && lead != 0x7f ? 1 : 0;
+  const std::size_t length = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
+  if (lead < 0xc2 || lead > 0xf4 || text.size() < length) return 0;
+  char32_t code = lead & (0x7fU >> length);
+  for (std::size_t i = 1; i < length; ++i) {
+    if ((text[i] & 0xc0) != 0x80) return 0;
+    code = code << 6 | (text[i] & 0x3f);
+  }
+  const char32_t least = length == 2 ? 0xa0 : length == 3 ? 0x800 : 0x10000;
+  const bool surrogate = code >= 0xd800 && code <= 0xdfff;
+  const bool reorders = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+  return code < least || code > 0x10ffff || surrogate || reorders ? 0 : length;
+}
+
+bool understands_escapes(std::FILE* stream) {
+  const char* term = std::getenv("TERM");
+  return is_terminal(stream) && (term == nullptr || std::string_view(term) != "dumb");
+}
+
+void write_stderr(const std::string& text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+
+void print_message(std::string_view label, int colour, std::string_view cause, std::string_view remedy) {
+  show_status("");
+  std::string text = "causal: ";
+  text += uses_colour(stderr) && !label.empty() ? fmt::format("\033[1;{}m{}\033[0m", colour, label) : label;
+  text += printable(cause) + '\n';
+  while (!remedy.empty()) {
+    const std::string_view line = remedy.substr(0, remedy.find('\n'));
+    text += "  " + printable(line) + '\n';
+    remedy.remove_prefix(std::min(remedy.size(), line.size() + 1));
+  }
+  write_stderr(text);
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+  std::string shown;
+  while (!text.empty()) {
+    const std::size_t length = safe_character_length(text);
+    shown += length != 0 ? text.substr(0, length) : fmt::format("\\x{:02x}", static_cast<unsigned char>(text[0]));
+    text.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return shown;
+}
+
+std::string shell_quoted(std::string_view word) {
+  const auto plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::string_view("_-+./:,=@%").find(static_cast<char>(c)) != std::string_view::npos;
+  };
+  if (!word.empty() && std::all_of(word.begin(), word.end(), plain)) return std::string(word);
+  std::string quoted = "'";
+  for (const char c : word) quoted += c == '\'' ? "'\\''" : std::string(1, c);
+  return quoted + '\'';
+}
+
+bool is_terminal(std::FILE* stream) { return isatty(fileno(stream)) == 1; }
+
+bool uses_colour(std::FILE* stream) {
+  const char* refusal = std::getenv("NO_COLOR");
+  return understands_escapes(stream) && (refusal == nullptr || *refusal == '\0');
+}
+
+int terminal_width(std::FILE* stream) {
+  winsize size{};
+  return ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+}
+
+void print_error(std::string_view cause, std::string_view remedy) { print_message("error: ", 31, cause, remedy); }
+void print_warning(std::string_view cause, std::string_view remedy) { print_message("warning: ", 33, cause, remedy); }
+void print_note(std::string_view text) { print_message("", 0, text, ""); }
+
+void show_status(std::string_view text) {
+  if (text.empty() && !status_shown) return;
+  if (!understands_escapes(stderr)) return;
+  const pid_t foreground = tcgetpgrp(STDERR_FILENO);
+  if (foreground > 0 && foreground != getpgrp()) return;
+  std::string line = printable(text);
+  const int width = terminal_width(stderr);
+  if (width > 1 && line.size() >= static_cast<std::size_t>(width)) {
+    std::size_t end = width - 1;
+    while (end > 0 && (line[end] & 0xc0) == 0x80) --end;
+    line.resize(end);
+  }
+  write_stderr(std::string(kClearLine) + line);
+  status_shown = !line.empty();
+}
+
+}  // namespace causal::cli

@@ -1,0 +1,13 @@
+// The commands of `causal`. Each is made in the file of its name.
+#pragma once
+
+#include <vector>
+
+#include "cli/command.h"
+
+namespace causal::commands {
+
+// In the order that the help lists them.
+std::vector<cli::Command> all();
+
+}  // namespace causal::commands

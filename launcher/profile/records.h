@@ -1,0 +1,91 @@
+// The records of a profile, as a run writes them. docs/formats.md gives their spelling in the file.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace causal::profile {
+
+using Nanoseconds = std::chrono::nanoseconds;
+
+inline constexpr int kFormatVersion = 1;
+
+enum class TargetKind { kLine, kFunction, kFile, kWait };
+
+struct Target {
+  TargetKind kind = TargetKind::kLine;
+  // Unique within its kind. A line: "FILE:LINE". A function: "FILE:LINE" of its definition, or "BINARY:NAME"
+  // without debug information. A file: its path. A wait: "sleep", "file-io", "network" or "timeout".
+  std::string location;
+  std::string function;  // The function that holds the line, or the function itself.
+};
+
+struct Startup {
+  Nanoseconds time{};  // Since the epoch.
+  std::vector<std::string> command;
+  std::string directory;
+  std::string host;
+  std::string machine;  // Processor, cores and kernel, for a person to read.
+  std::string sampler;  // "perf" or "timer".
+  std::optional<int> rank;
+};
+
+struct Throughput {
+  std::string name;
+  std::uint64_t visits = 0;
+  Nanoseconds span{};  // The virtual time that those visits took, from one visit to a later one.
+};
+
+struct LatencyBucket {
+  Nanoseconds latency{};  // The middle of a bucket about 2% wide.
+  std::uint64_t count = 0;
+};
+
+struct Latency {
+  std::string name;
+  std::uint64_t arrivals = 0;
+  std::uint64_t departures = 0;
+  Nanoseconds total{};                   // The virtual latencies of the departures, summed.
+  std::vector<LatencyBucket> histogram;  // Ascending. Empty where requests could not be told apart.
+};
+
+// One slice of a run. A baseline has a speedup of 0 and serves every target near it in time, whatever it selects.
+struct Experiment {
+  Target selected;
+  double speedup = 0;
+  Nanoseconds start{};     // Real time since the run began.
+  Nanoseconds duration{};  // Virtual, and positive.
+  std::uint64_t selected_samples = 0;
+  Nanoseconds selected_time{};  // How long the target ran within `duration`, summed over threads, before speedup.
+  std::vector<Throughput> throughput;  // Points too slow for this slice are left out.
+  std::vector<Latency> latency;
+};
+
+// Samples and Runtime are increments: a run writes them now and then, and a reader adds them up.
+struct Samples {
+  Target target;
+  std::uint64_t count = 0;
+  Nanoseconds time{};           // What those samples stand for, summed over threads.
+  Nanoseconds baseline_time{};  // The part of `time` that fell in baselines.
+  std::string text;             // For a line: its source text, trimmed, by which it is found again after it moves.
+  std::string file_hash;        // Of the source file as it was during the run; empty if it could not be read.
+};
+
+struct Runtime {
+  Nanoseconds time{};          // Real time.
+  Nanoseconds baselines{};     // The real time in which Samples::baseline_time was gathered.
+  Nanoseconds sampled{};       // All the time that samples stand for, summed over threads.
+  Nanoseconds unattributed{};  // The part of `sampled` that could be given to no line.
+};
+
+// Something that the reader of the results should know. A later one with the same id replaces it.
+struct Note {
+  std::string id;
+  std::string cause;  // Empty to withdraw the earlier one.
+  std::string remedy;
+};
+
+}  // namespace causal::profile

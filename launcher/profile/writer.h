@@ -1,0 +1,35 @@
+// Appends to a profile. Each call is one write, so several runs may share a file and a crash tears at most one record.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "profile/records.h"
+
+namespace causal::profile {
+
+enum class Format { kJsonLines, kLegacy };
+
+class Writer {
+ public:
+  // Throws Error if the file cannot be written, or holds something other than a profile. Never truncates.
+  Writer(const std::string& path, Format format);
+  // Removes the file if this writer created it and it is still empty.
+  ~Writer();
+
+  // Begins a run. Later records carry its id, so that they can be told from those of runs that write between them.
+  void write(const Startup& startup);
+  void write(const Experiment& experiment);
+  void write(const std::vector<Samples>& samples, const Runtime& runtime);
+  void write(const Note& note);
+
+  // Why a write failed, as when the disk is full; empty if none did. After a failure nothing more is written.
+  const std::string& failure() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace causal::profile

@@ -1,0 +1,11 @@
+configure_file(include/coz.h "${CAUSAL_INCLUDE_DIR}/coz.h" COPYONLY)
+install(FILES include/coz.h DESTINATION include)
+
+# Injected code brings no C++ library into the program. It keeps unwind tables, so that exceptions and
+# cancellation pass through it, and binds at load time, so that no signal handler enters the loader.
+add_library(injected_settings INTERFACE)
+target_include_directories(injected_settings INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
+target_compile_options(injected_settings INTERFACE -O2 -fPIC -fvisibility=hidden -fno-exceptions -fno-rtti
+  -fno-threadsafe-statics -fasynchronous-unwind-tables -ftls-model=initial-exec -fno-plt -U_FORTIFY_SOURCE)
+
+add_folders(*)

@@ -1,0 +1,60 @@
+#include <gtest/gtest.h>
+
+#include "cli/error.h"
+#include "cli/parser.h"
+#include "cli/terminal.h"
+
+namespace causal::cli {
+namespace {
+
+struct Parsed {
+  std::string output;
+  Words scopes, pairs, program;
+};
+
+Parsed parse(const Words& arguments) {
+  Parsed parsed;
+  const Command command{.name = "run",
+                        .options = {{"-o,--output", "FILE", "", &parsed.output},
+                                    {"-s", "PATTERN", "", &parsed.scopes},
+                                    {"-L", "NAME VALUES", "", &parsed.pairs, {}, 2}},
+                        .takes_program = true,
+                        .execute = [&](const Words& program) {
+                          parsed.program = program;
+                          return 0;
+                        }};
+  dispatch({command}, arguments);
+  return parsed;
+}
+
+TEST(Parser, LeavesTheProgramsOwnWordsAlone) {
+  for (const char* separator : {"---", "--"}) {
+    const Parsed parsed = parse({"run", "-o", "a", separator, "./app", "-o", "b", "--", "--help"});
+    EXPECT_EQ(parsed.output, "a");
+    EXPECT_EQ(parsed.program, (Words{"./app", "-o", "b", "--", "--help"}));
+  }
+}
+
+TEST(Parser, KeepsEveryUseOfARepeatableOption) {
+  const Parsed parsed = parse({"run", "-s", "a%", "-L", "n", "1,2", "-s", "[b,c]", "-L", "m", "3"});
+  EXPECT_EQ(parsed.scopes, (Words{"a%", "[b,c]"}));
+  EXPECT_EQ(parsed.pairs, (Words{"n", "1,2", "m", "3"}));
+}
+
+TEST(Parser, RefusesUnknownWords) {
+  EXPECT_THROW(parse({"run", "--nonsense"}), Error);
+  EXPECT_THROW(parse({"run", "-s", "a", "./app"}), Error);
+  EXPECT_THROW(parse({"walk"}), Error);
+}
+
+TEST(Terminal, ShowsEscapesAsText) {
+  EXPECT_EQ(printable("caf\xc3\xa9 \033[2J\xff\xc2\x9b"), "caf\xc3\xa9 \\x1b[2J\\xff\\xc2\\x9b");
+}
+
+TEST(Terminal, QuotesWordsForAShell) {
+  EXPECT_EQ(shell_quoted("a/b.jsonl"), "a/b.jsonl");
+  EXPECT_EQ(shell_quoted("it's $x"), "'it'\\''s $x'");
+}
+
+}  // namespace
+}  // namespace causal::cli
