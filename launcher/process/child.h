@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include <chrono>
+#include <csignal>
 #include <optional>
 #include <string>
 #include <vector>
@@ -41,18 +42,21 @@ class Child {
   // The user asked for the run to end, as with Ctrl-C.
   bool interrupted() const { return interrupted_; }
 
-  // Whether the run was stopped and continued since the last call.
-  bool take_continued();
+  // Whether the run has been stopped, as by Ctrl-Z, at any time since the last call.
+  bool take_stopped();
 
   void send(int signal) const;
 
  private:
   void reap();
+  void handle(const siginfo_t& signal);
 
   pid_t pid_ = 0;
   std::optional<Exit> exit_;
   bool interrupted_ = false;
-  bool continued_ = false;
+  bool stopped_ = false;
+  bool was_stopped_ = false;
+  sigset_t original_mask_{};
 };
 
 // Returns the program's exit code, or dies of the signal that it died of.
