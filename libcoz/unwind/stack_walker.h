@@ -2,19 +2,12 @@
 // Safe in a signal handler: it never allocates, locks or makes a system call, and needs under 1 KB of stack.
 #pragma once
 
-#include <ucontext.h>
-
 #include <cstddef>
 #include <cstdint>
 
-namespace causal::unwind {
+#include "unwind/processor.h"
 
-struct Registers {
-  std::uintptr_t pc = 0;
-  std::uintptr_t sp = 0;
-  std::uintptr_t fp = 0;
-  std::uintptr_t link = 0;  // The link register, where the processor has one.
-};
+namespace causal::unwind {
 
 // No stack memory outside these bounds is read. With `sp` outside them, as on a fibre, only the leaf is reported.
 struct StackBounds {
@@ -27,11 +20,11 @@ struct Walk {
   bool complete = false;  // The outermost frame was reached.
 };
 
-Registers interrupted_registers(const ucontext_t& context);
+// The calling thread's own stack, even from a fibre or a signal stack; empty if it cannot be found.
+// It allocates nothing and opens nothing, but may make system calls: ask once for each thread.
+StackBounds current_stack_bounds();
 
-// The registers of the calling function, which must not return before the walk is made.
-[[gnu::always_inline]] inline Registers current_registers();
-
+// `from` is interrupted_registers(context), or current_registers() of a function that has not yet returned.
 // Stores the leaf's pc, then each caller's return address less one, so that every address is inside its instruction.
 Walk walk_stack(Registers from, StackBounds bounds, std::uintptr_t* addresses, std::size_t capacity);
 

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <dlfcn.h>
+#include <signal.h>
+#include <sys/auxv.h>
+#include <ucontext.h>
+
+#include <cstdint>
+
+#include "unwind/frame_rule.h"
+
+namespace causal::unwind {
+
+inline constexpr std::uint64_t kDwarfFp = 29;
+inline constexpr std::uint64_t kDwarfSp = 31;
+inline constexpr std::uintptr_t kRedZone = 0;
+inline constexpr std::uintptr_t kSignalContextOffset = sizeof(siginfo_t);
+
+inline Registers interrupted_registers(const ucontext_t& context) {
+  const mcontext_t& machine = context.uc_mcontext;
+  return {machine.pc, machine.sp, machine.regs[29], machine.regs[30]};
+}
+
+[[gnu::always_inline]] inline Registers current_registers() {
+  Registers here;
+  // Clobbering x30 makes the function save its return address, where the walk then finds it.
+  asm volatile("mov %0, x29\n\tmov %1, sp\n\tadr %2, ." : "=r"(here.fp), "=r"(here.sp), "=r"(here.pc) : : "x30");
+  return here;
+}
+
+// Removes a pointer authentication code. The instruction (xpaclri) does nothing on processors without them.
+inline std::uintptr_t plain_return_address(std::uintptr_t address) {
+  asm("mov x30, %0\n\thint 7\n\tmov %0, x30" : "+r"(address) : : "x30");
+  return address;
+}
+
+// The vDSO's trampoline has no entry in .eh_frame. It is `mov x8, #139; svc #0`, and starts after `address`.
+inline bool is_unmarked_signal_return(std::uintptr_t address) {
+  auto* const code = reinterpret_cast<std::uint32_t*>(address + 1);
+  dl_find_object object;
+  return address % 4 == 3 && _dl_find_object(code, &object) == 0 && code + 2 <= object.dlfo_map_end &&
+         reinterpret_cast<std::uintptr_t>(object.dlfo_map_start) == getauxval(AT_SYSINFO_EHDR) &&
+         code[0] == 0xd2801168 && code[1] == 0xd4000001;
+}
+
+// Linkers describe no PLT here. An entry ends in `br x17`, and leaves the stack and the link register alone.
+inline FrameRule rule_for_undescribed_leaf(std::uintptr_t pc) {
+  constexpr std::uintptr_t kPage = 4096;
+  for (std::uintptr_t at = pc; at < pc + 16 && at / kPage == pc / kPage; at += 4) {
+    if (*reinterpret_cast<const std::uint32_t*>(at) == 0xd61f0220) return {.kind = FrameRule::kFromSp};
+  }
+  return {};
+}
+
+}  // namespace causal::unwind
