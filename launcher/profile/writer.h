@@ -27,6 +27,12 @@ class Writer {
   // Why a write failed, as when the disk is full; empty if none did. After a failure nothing more is written.
   const std::string& failure() const;
 
+  // The ids of the runs begun here, by which a report selects them.
+  const std::vector<std::string>& run_ids() const;
+
+  // False for a pipe or a device, from which what was written cannot be read again.
+  bool can_be_read_back() const;
+
  private:
   struct State;
   std::unique_ptr<State> state_;

@@ -1,0 +1,2 @@
+launcher_component(analysis profile)
+target_link_libraries(analysis PRIVATE Boost::headers)

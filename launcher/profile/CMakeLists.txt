@@ -1,0 +1,2 @@
+launcher_component(profile cli)
+target_link_libraries(profile PRIVATE nlohmann_json::nlohmann_json)

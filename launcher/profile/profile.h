@@ -1,0 +1,72 @@
+// One or more profiles in memory, with Coz's records and ours in the same terms.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "profile/records.h"
+
+namespace causal::profile {
+
+enum class TargetId : std::uint32_t {};
+enum class PointId : std::uint32_t {};
+
+enum class PointKind { kThroughput, kLatency };
+
+struct Point {
+  std::string name;
+  PointKind kind = PointKind::kThroughput;
+};
+
+struct KnownTarget : Target {
+  std::string text;
+  std::string file_hash;
+};
+
+// What one point saw in one slice. Its cost is `time / work`.
+struct Measurement {
+  PointId point{};
+  double work = 0;  // Visits, or requests.
+  double time = 0;  // The nanoseconds that the visits took, or the requests' latencies summed.
+  std::vector<LatencyBucket> histogram;
+};
+
+struct Slice {
+  TargetId target{};
+  double speedup = 0;
+  Nanoseconds start{};
+  Nanoseconds duration{};
+  double selected_samples = 0;
+  Nanoseconds selected_time{};
+  std::vector<Measurement> measurements;
+};
+
+struct SampleTotals {
+  double count = 0;
+  Nanoseconds time{};
+  Nanoseconds baseline_time{};
+};
+
+struct Run {
+  Startup startup;
+  // Coz records no times for samples: each is taken as its period of 1 ms, and the whole run as baseline.
+  bool from_coz = false;
+  std::vector<Slice> slices;
+  std::map<TargetId, SampleTotals> samples;
+  Runtime runtime;
+  std::vector<Note> notes;
+};
+
+struct Profile {
+  std::vector<KnownTarget> targets;
+  std::vector<Point> points;
+  std::vector<Run> runs;
+  std::vector<std::string> notes;  // What the reader skipped.
+
+  const KnownTarget& operator[](TargetId id) const { return targets[static_cast<std::size_t>(id)]; }
+  const Point& operator[](PointId id) const { return points[static_cast<std::size_t>(id)]; }
+};
+
+}  // namespace causal::profile

@@ -1,0 +1,348 @@
+#include "profile/reader.h"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cmath>
+#include <cstring>
+#include <fstream>
+#include <set>
+#include <unordered_map>
+
+#include "cli/error.h"
+#include "profile/lines.h"
+#include "profile/syntax.h"
+#include "profile/target.h"
+
+namespace causal::profile {
+namespace {
+
+constexpr Nanoseconds kCozPeriod = std::chrono::milliseconds(1);
+constexpr double kLongestTime = 1e17;  // Three years. Coz's durations that wrapped below zero are far above it.
+constexpr double kLargestCount = 1e15;
+constexpr double kLatestDate = 8e18;
+constexpr std::size_t kMostLinesListed = 5;
+constexpr std::size_t kMostLinesBeforeARecord = 100;
+
+enum class RecordType { kUnknown, kIncomplete, kStartup, kExperiment, kThroughput, kLatency, kSamples, kRuntime, kEnd };
+
+RecordType classify(const ParsedRecord& record) {
+  const auto needs = [&](RecordType type, std::string_view text, std::initializer_list<std::string_view> numbers) {
+    const bool whole = std::all_of(numbers.begin(), numbers.end(), [&](auto key) { return record.number(key); });
+    return whole && (text.empty() || !record.text(text).empty()) ? type : RecordType::kIncomplete;
+  };
+  const std::string_view type = record.type();
+  if (type == "experiment") return needs(RecordType::kExperiment, "selected", {"speedup", "duration"});
+  if (type == "throughput-point" || type == "progress-point") return needs(RecordType::kThroughput, "", {"delta"});
+  if (type == "latency-point") return needs(RecordType::kLatency, "", {"arrivals", "difference"});
+  if (type == "samples") return needs(RecordType::kSamples, "location", {"count"});
+  if (type == "startup") return needs(RecordType::kStartup, "", {"time"});
+  if (type == "runtime") return needs(RecordType::kRuntime, "", {"time"});
+  if (type == "shutdown") return needs(RecordType::kEnd, "", {"time"});
+  return RecordType::kUnknown;
+}
+
+bool is_whole(RecordType type) { return type != RecordType::kUnknown && type != RecordType::kIncomplete; }
+
+bool is_torn_startup(std::string_view line) {
+  return !line.ends_with('}') && (line.starts_with(R"({"type":"startup")") || line.starts_with("startup\ttime"));
+}
+
+Nanoseconds as_time(long double value, double most = kLongestTime) {
+  return Nanoseconds(static_cast<std::int64_t>(std::clamp<long double>(value, 0, most)));
+}
+
+void accumulate(Nanoseconds& total, Nanoseconds more) { total = as_time((total + more).count()); }
+
+// The lines of one file that were skipped for one reason.
+struct Skipped {
+  std::size_t count = 0;
+  std::string lines;
+
+  void add(std::size_t line) {
+    if (++count <= kMostLinesListed) lines += fmt::format("{}{}", count > 1 ? ", " : "", line);
+  }
+
+  void report(std::string_view one, std::string_view many, const std::string& file, Profile& profile) const {
+    if (count == 0) return;
+    const std::string more = count > kMostLinesListed ? fmt::format(" and {} more", count - kMostLinesListed) : "";
+    profile.notes.push_back(fmt::format("{} {} skipped: line{} {}{} of {}.", count, count == 1 ? one : many,
+                                        count == 1 ? "" : "s", lines, more, file));
+  }
+};
+
+[[noreturn]] void refuse(const std::string& name, std::string_view first_line) {
+  const auto fail = [&](std::string_view what, const std::string& remedy) {
+    return Error(fmt::format("{} is {}", name, what), remedy);
+  };
+  if (first_line.starts_with("\x1f\x8b"))
+    throw fail("compressed", "Unpack it, or pipe it: zcat FILE | causal report -i -");
+  if (first_line.starts_with("\xff\xfe") || first_line.starts_with("\xfe\xff")) {
+    throw fail("in UTF-16", "Convert it: iconv -f UTF-16 -t UTF-8 FILE | causal report -i -");
+  }
+  throw fail("not a profile", "Name a file that `causal run` or Coz wrote, such as profile.jsonl or profile.coz.");
+}
+
+}  // namespace
+
+class Reader::Assembler {
+ public:
+  explicit Assembler(std::vector<std::string> only_runs) : only_runs_(only_runs.begin(), only_runs.end()) {}
+
+  // False if this file was read before, by whatever path.
+  bool is_new(const struct stat& status) { return files_.emplace(status.st_dev, status.st_ino).second; }
+
+  void read(std::istream& stream, const std::string& name) {
+    file_ = {.name = name};
+    Lines lines(stream, name);
+    std::string first_line;
+    bool recognised = false;
+    while (const std::optional<std::string_view> line = lines.next()) {
+      if (first_line.empty()) first_line = *line;
+      file_.line = lines.number();
+      const RecordType type = record_.parse(*line) ? classify(record_) : RecordType::kIncomplete;
+      recognised = recognised || is_whole(type) || is_torn_startup(*line);
+      if (!recognised && file_.damaged.count + file_.unknown.count > kMostLinesBeforeARecord) break;
+      take(type);
+    }
+    if (!recognised && !first_line.empty()) refuse(name, first_line);
+    file_.damaged.report("damaged record was", "damaged records were", name, profile_);
+    file_.unknown.report("record of an unknown type was", "records of unknown types were", name, profile_);
+    file_.impossible.report("experiment had an impossible duration and was",
+                            "experiments had impossible durations and were", name, profile_);
+    file_.repeated.report("run that had been read already was", "runs that had been read already were", name, profile_);
+  }
+
+  Profile finish() { return std::move(profile_); }
+
+ private:
+  // kLost: the points that follow belong to an experiment that was skipped, and noted or unwanted.
+  enum class Owner { kNone, kLost, kSlice };
+
+  struct File {
+    std::string name;
+    std::size_t line = 0;
+    std::optional<std::size_t> coz_run;
+    std::set<std::string, std::less<>> repeated_runs;
+    Owner owner = Owner::kNone;
+    std::size_t owning_run = 0;
+    Skipped damaged, unknown, impossible, repeated;
+  };
+
+  void take(RecordType type) {
+    if (type == RecordType::kUnknown) return file_.unknown.add(file_.line);
+    if (type == RecordType::kThroughput || type == RecordType::kLatency) return take_point(type);
+    // A damaged line may have been an experiment, so the points after it must not go to the one before.
+    file_.owner = Owner::kLost;
+    if (type == RecordType::kIncomplete) return file_.damaged.add(file_.line);
+    if (type == RecordType::kStartup) return take_startup();
+    Run* run = type == RecordType::kEnd ? nullptr : current_run();
+    if (run == nullptr) return;
+    if (type == RecordType::kExperiment) return take_experiment(*run);
+    if (type == RecordType::kSamples) return take_samples(*run);
+    take_runtime(*run);
+  }
+
+  // The run that the record belongs to, begun here if its startup record was lost. Null if it is not wanted.
+  Run* current_run() {
+    const std::string_view id = record_.text("run");
+    if ((!only_runs_.empty() && !only_runs_.contains(id)) || file_.repeated_runs.contains(id)) return nullptr;
+    const std::size_t next = profile_.runs.size();
+    if (id.empty() && !file_.coz_run) file_.coz_run = next;
+    const std::size_t index =
+        id.empty() ? file_.coz_run.value_or(next) : runs_.try_emplace(std::string(id), next).first->second;
+    if (index == next) profile_.runs.push_back({.from_coz = id.empty()});
+    return &profile_.runs[index];
+  }
+
+  void take_startup() {
+    if (record_.number("version").value_or(0) > kFormatVersion) {
+      throw Error(fmt::format("line {} of {} begins a run in a newer format than version {}", file_.line, file_.name,
+                              kFormatVersion),
+                  "Read it with the version of causal that wrote it, or a later one.");
+    }
+    const std::string id(record_.text("run"));
+    if (id.empty()) file_.coz_run.reset();
+    if (runs_.contains(id)) {
+      file_.repeated_runs.insert(id);
+      file_.repeated.add(file_.line);
+    }
+    Run* run = current_run();
+    if (run == nullptr) return;
+    run->startup = {as_time(record_.number("time").value_or(0), kLatestDate),
+                    record_.texts("command"),
+                    std::string(record_.text("directory")),
+                    std::string(record_.text("host")),
+                    std::string(record_.text("machine")),
+                    std::string(record_.text("sampler"))};
+    if (record_.has("rank")) run->startup.rank = static_cast<int>(std::min(count("rank"), 1e9));
+  }
+
+  void take_experiment(Run& run) {
+    const long double duration = record_.number("duration").value_or(0);
+    const long double speedup = record_.number("speedup").value_or(0);
+    if (duration < 1 || duration > kLongestTime) return file_.impossible.add(file_.line);
+    if (speedup < 0 || speedup > 1) return file_.damaged.add(file_.line);
+    const std::optional<TargetId> target = take_target("selected");
+    if (!target) return;
+    Slice slice{*target,
+                std::round(static_cast<double>(speedup) * 1e6) / 1e6,
+                time("start"),
+                as_time(duration),
+                count("selected_samples"),
+                time("selected_time")};
+    if (run.from_coz) {
+      slice.selected_time = as_time(slice.selected_samples * kCozPeriod.count());
+      if (!run.slices.empty()) slice.start = as_time((run.slices.back().start + run.slices.back().duration).count());
+    }
+    run.slices.push_back(std::move(slice));
+    file_.owner = Owner::kSlice;
+    file_.owning_run = &run - profile_.runs.data();
+  }
+
+  void take_point(RecordType type) {
+    if (file_.owner == Owner::kNone) file_.damaged.add(file_.line);
+    if (file_.owner != Owner::kSlice) return;
+    Slice& slice = profile_.runs[file_.owning_run].slices.back();
+    const auto duration = static_cast<double>(slice.duration.count());
+    const auto exact = [&](std::string_view key) { return static_cast<double>(time(key).count()); };
+    Measurement seen;
+    if (type == RecordType::kThroughput) {
+      seen = record_.has("span") ? Measurement{{}, count("visits"), exact("span")}
+                                 : Measurement{{}, count("delta"), duration};
+      if (seen.time == 0) return;
+    } else if (record_.has("total")) {
+      seen = {{}, count("departures"), exact("total"), histogram()};
+    } else {
+      seen = {{}, count("arrivals"), count("difference") * duration};  // Little's law.
+    }
+    // Coz's counters are unsigned, and wrap when a point is left more often than it is entered.
+    for (const std::string_view key : {"delta", "arrivals", "difference"}) {
+      const long double value = record_.number(key).value_or(0);
+      if (value < 0 || value > kLargestCount) return file_.damaged.add(file_.line);
+    }
+    const PointKind kind = type == RecordType::kLatency ? PointKind::kLatency : PointKind::kThroughput;
+    const auto [entry, added] = points_.try_emplace(key(kind, record_.text("name")), PointId(points_.size()));
+    if (added) profile_.points.push_back({std::string(record_.text("name")), kind});
+    seen.point = entry->second;
+    slice.measurements.push_back(std::move(seen));
+  }
+
+  // Coz writes totals so far, and we write increments.
+  void take_samples(Run& run) {
+    const std::optional<TargetId> target = take_target("location");
+    if (!target) return;
+    SampleTotals& totals = run.samples[*target];
+    if (run.from_coz) {
+      const Nanoseconds all = as_time(count("count") * kCozPeriod.count());
+      totals = {count("count"), all, all};
+      return;
+    }
+    totals.count += count("count");
+    accumulate(totals.time, time("time"));
+    accumulate(totals.baseline_time, time("baseline_time"));
+  }
+
+  void take_runtime(Run& run) {
+    if (run.from_coz) {
+      run.runtime = {time("time"), time("time")};
+      return;
+    }
+    accumulate(run.runtime.time, time("time"));
+    accumulate(run.runtime.baselines, time("baselines"));
+    accumulate(run.runtime.sampled, time("sampled"));
+    accumulate(run.runtime.unattributed, time("unattributed"));
+    if (!record_.has("note") && !record_.has("cause")) return;
+    Note note{std::string(record_.text("note")), std::string(record_.text("cause")),
+              std::string(record_.text("remedy"))};
+    std::erase_if(run.notes, [&](const Note& earlier) { return earlier.id == note.id; });
+    if (!note.cause.empty()) run.notes.push_back(std::move(note));
+  }
+
+  std::optional<TargetId> take_target(std::string_view location_key) {
+    const std::optional<TargetKind> kind =
+        record_.has("kind") ? target_kind_named(record_.text("kind")) : TargetKind::kLine;
+    if (!kind) {
+      file_.unknown.add(file_.line);
+      return std::nullopt;
+    }
+    const std::string_view location = record_.text(location_key);
+    const auto [entry, added] = targets_.try_emplace(key(*kind, location), TargetId(targets_.size()));
+    if (added) profile_.targets.push_back({{*kind, std::string(location)}});
+    KnownTarget& target = profile_.targets[static_cast<std::size_t>(entry->second)];
+    if (record_.has("function")) target.function = record_.text("function");
+    if (record_.has("text")) target.text = record_.text("text");
+    if (record_.has("file_hash")) target.file_hash = record_.text("file_hash");
+    return entry->second;
+  }
+
+  std::vector<LatencyBucket> histogram() const {
+    const std::vector<double> numbers = record_.numbers("histogram");
+    std::vector<LatencyBucket> buckets;
+    buckets.reserve(numbers.size() / 2);
+    for (std::size_t i = 0; i + 1 < numbers.size(); i += 2) {
+      buckets.push_back(
+          {as_time(numbers[i]), static_cast<std::uint64_t>(std::clamp(numbers[i + 1], 0.0, kLargestCount))});
+    }
+    return buckets;
+  }
+
+  template <typename Kind>
+  const std::string& key(Kind kind, std::string_view name) {
+    return key_.assign(1, static_cast<char>(kind)).append(name);
+  }
+
+  Nanoseconds time(std::string_view key) const { return as_time(record_.number(key).value_or(0)); }
+
+  // A count too small to be meant reads as none, so that no cost overflows.
+  double count(std::string_view key) const {
+    const long double value = record_.number(key).value_or(0);
+    return value < 1e-9 ? 0 : static_cast<double>(std::min<long double>(value, kLargestCount));
+  }
+
+  std::set<std::string, std::less<>> only_runs_;
+  std::set<std::pair<dev_t, ino_t>> files_;
+  Profile profile_;
+  std::unordered_map<std::string, std::size_t> runs_;
+  std::unordered_map<std::string, TargetId> targets_;
+  std::unordered_map<std::string, PointId> points_;
+  File file_;
+  ParsedRecord record_;
+  std::string key_;
+};
+
+Reader::Reader(std::vector<std::string> only_runs) : assembler_(std::make_unique<Assembler>(std::move(only_runs))) {}
+Reader::~Reader() = default;
+
+void Reader::read_file(const std::string& path) {
+  const std::string source = path == "-" ? "/dev/stdin" : path;
+  std::ifstream stream(source, std::ios::binary);
+  struct stat status {};
+  if (!stream || stat(source.c_str(), &status) != 0) {
+    const int error = errno;
+    throw Error(fmt::format("cannot read {}: {}", path, std::strerror(error)),
+                error == ENOENT ? "Make a profile with `causal run --- PROGRAM`, or name another with -i FILE."
+                                : "Check the file's path and permissions.");
+  }
+  if (S_ISDIR(status.st_mode)) throw Error(fmt::format("{} is a directory", path), "Name the profiles in it.");
+  if (assembler_->is_new(status)) read(stream, path == "-" ? "standard input" : path);
+}
+
+void Reader::read(std::istream& stream, const std::string& name) { assembler_->read(stream, name); }
+
+Profile Reader::finish() && { return assembler_->finish(); }
+
+bool begins_as_profile(std::istream& stream) {
+  try {
+    Lines lines(stream, "");
+    const std::optional<std::string_view> line = lines.next();
+    ParsedRecord record;
+    return !line || is_torn_startup(*line) || (record.parse(*line) && is_whole(classify(record)));
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+}  // namespace causal::profile

@@ -1,0 +1,33 @@
+#include "profile/target.h"
+
+#include <charconv>
+
+namespace causal::profile {
+
+std::string_view name_of(TargetKind kind) {
+  constexpr std::array<std::string_view, kTargetKinds.size()> kNames = {"line", "function", "file", "wait"};
+  return kNames.at(static_cast<std::size_t>(kind));
+}
+
+std::optional<TargetKind> target_kind_named(std::string_view name) {
+  for (const TargetKind kind : kTargetKinds) {
+    if (name_of(kind) == name) return kind;
+  }
+  return std::nullopt;
+}
+
+SourcePlace source_place(const Target& target) {
+  const std::string& location = target.location;
+  if (target.kind == TargetKind::kFile) return {location};
+  const std::size_t colon = location.rfind(':');
+  if (colon == std::string::npos) return {};
+  int line = 0;
+  const char* end = location.data() + location.size();
+  const auto [stop, error] = std::from_chars(location.data() + colon + 1, end, line);
+  if (error != std::errc() || stop != end || line < 0) return {};
+  return {location.substr(0, colon), line};
+}
+
+std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+}  // namespace causal::profile

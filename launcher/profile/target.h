@@ -1,0 +1,29 @@
+// How targets are spelled, in files and on the command line.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "profile/records.h"
+
+namespace causal::profile {
+
+inline constexpr std::array kTargetKinds = {TargetKind::kLine, TargetKind::kFunction, TargetKind::kFile,
+                                            TargetKind::kWait};
+
+std::string_view name_of(TargetKind kind);
+std::optional<TargetKind> target_kind_named(std::string_view name);
+
+struct SourcePlace {
+  std::string file;  // Empty where the target has no source.
+  std::optional<int> line;
+};
+
+SourcePlace source_place(const Target& target);
+
+// What follows the last slash.
+std::string_view base_name(std::string_view path);
+
+}  // namespace causal::profile

@@ -1,0 +1,159 @@
+#include "profile/writer.h"
+
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <cmath>
+#include <cstring>
+#include <fstream>
+#include <map>
+#include <random>
+#include <tuple>
+
+#include "cli/error.h"
+#include "profile/append_file.h"
+#include "profile/reader.h"
+#include "profile/syntax.h"
+#include "profile/target.h"
+
+namespace causal::profile {
+namespace {
+
+std::string new_run_id() {
+  std::random_device random;
+  return fmt::format("{:08x}{:04x}", random(), random() & 0xffffU);
+}
+
+std::int64_t whole(std::uint64_t count) { return static_cast<std::int64_t>(count); }
+
+double ratio(Nanoseconds part, Nanoseconds all) {
+  return all.count() > 0 ? static_cast<double>(part.count()) / static_cast<double>(all.count()) : 0;
+}
+
+}  // namespace
+
+struct Writer::State {
+  State(const std::string& file_path, Format file_format) : path(file_path), file(file_path), format(file_format) {}
+
+  RecordBuilder record(std::string_view type) const { return {format, type}; }
+  std::string_view run() const { return run_ids.empty() ? std::string_view() : run_ids.back(); }
+
+  // What does not change about a target is written once in a run.
+  void add_once(RecordBuilder& builder, const Target& target, std::string_view key, const std::string& value) {
+    std::string& written = described[{target.kind, target.location, key}];
+    if (written != value) builder.text(key, value);
+    written = value;
+  }
+
+  void add_target(RecordBuilder& builder, const Target& target) {
+    builder.text("run", run());
+    if (target.kind != TargetKind::kLine) builder.text("kind", name_of(target.kind));
+    add_once(builder, target, "function", target.function);
+  }
+
+  // Coz reads the older format's numbers as integers. What rounding loses is carried to the next experiment that
+  // Coz will pool with this one. Such a field comes last, so a torn line lacks it or has all the exact ones.
+  std::string end_with(RecordBuilder& builder, const Experiment& experiment, const std::string& point,
+                       std::string_view key, double value) {
+    if (format == Format::kJsonLines) return builder.real(key, value).line();
+    double& owed = remainders[{experiment.selected.location, experiment.speedup, point, key}];
+    const std::int64_t rounded = std::max<std::int64_t>(0, std::llround(value + owed));
+    owed += value - static_cast<double>(rounded);
+    return builder.integer(key, rounded).line();
+  }
+
+  void append(const std::string& lines) {
+    if (!failure.empty()) return;
+    if (const int error = file.append(lines); error != 0) {
+      failure = fmt::format("cannot write the profile {}: {}", path,
+                            error == EAGAIN ? "its reader has stopped reading" : std::strerror(error));
+    }
+  }
+
+  std::string path;
+  AppendFile file;
+  Format format;
+  std::vector<std::string> run_ids;
+  std::string failure;
+  std::map<std::tuple<TargetKind, std::string, std::string_view>, std::string> described;
+  std::map<std::tuple<std::string, double, std::string, std::string_view>, double> remainders;
+};
+
+Writer::Writer(const std::string& path, Format format) : state_(std::make_unique<State>(path, format)) {
+  if (!can_be_read_back()) return;
+  std::ifstream existing(path, std::ios::binary);
+  if (!begins_as_profile(existing)) {
+    throw Error(fmt::format("{} exists and is not a profile, so it was left alone", path),
+                "Name another file with -o FILE, or remove this one.");
+  }
+}
+
+Writer::~Writer() = default;
+
+void Writer::write(const Startup& startup) {
+  state_->run_ids.push_back(new_run_id());
+  state_->described.clear();
+  RecordBuilder record = state_->record("startup");
+  record.integer("time", startup.time.count()).integer("version", kFormatVersion).text("run", state_->run());
+  record.texts("command", startup.command).text("directory", startup.directory).text("host", startup.host);
+  record.text("machine", startup.machine).text("sampler", startup.sampler);
+  if (startup.rank) record.integer("rank", *startup.rank);
+  state_->append(record.line());
+}
+
+void Writer::write(const Experiment& experiment) {
+  RecordBuilder head = state_->record("experiment");
+  head.text("selected", experiment.selected.location).real("speedup", experiment.speedup);
+  head.integer("duration", experiment.duration.count()).integer("selected_samples", whole(experiment.selected_samples));
+  head.integer("selected_time", experiment.selected_time.count()).integer("start", experiment.start.count());
+  state_->add_target(head, experiment.selected);
+  std::string lines = head.line();
+  for (const Throughput& point : experiment.throughput) {
+    RecordBuilder record = state_->record("throughput-point");
+    record.text("name", point.name).integer("visits", whole(point.visits)).integer("span", point.span.count());
+    lines += state_->end_with(record, experiment, point.name, "delta",
+                              static_cast<double>(point.visits) * ratio(experiment.duration, point.span));
+  }
+  for (const Latency& point : experiment.latency) {
+    std::vector<std::int64_t> histogram;
+    for (const LatencyBucket& bucket : point.histogram) {
+      histogram.insert(histogram.end(), {bucket.latency.count(), whole(bucket.count)});
+    }
+    RecordBuilder record = state_->record("latency-point");
+    record.text("name", point.name).integer("arrivals", whole(point.arrivals));
+    record.integer("departures", whole(point.departures)).integer("total", point.total.count());
+    record.integers("histogram", histogram);
+    lines += state_->end_with(record, experiment, point.name, "difference", ratio(point.total, experiment.duration));
+  }
+  state_->append(lines);
+}
+
+void Writer::write(const std::vector<Samples>& samples, const Runtime& runtime) {
+  std::string lines;
+  for (const Samples& entry : samples) {
+    RecordBuilder record = state_->record("samples");
+    record.text("location", entry.target.location);
+    state_->add_target(record, entry.target);
+    state_->add_once(record, entry.target, "text", entry.text);
+    state_->add_once(record, entry.target, "file_hash", entry.file_hash);
+    record.integer("time", entry.time.count()).integer("baseline_time", entry.baseline_time.count());
+    lines += record.integer("count", whole(entry.count)).line();
+  }
+  RecordBuilder record = state_->record("runtime");
+  record.text("run", state_->run()).integer("baselines", runtime.baselines.count());
+  record.integer("sampled", runtime.sampled.count()).integer("unattributed", runtime.unattributed.count());
+  state_->append(lines + record.integer("time", runtime.time.count()).line());
+}
+
+// Coz's viewer warns at unknown types, so a note travels on a runtime record that adds no time.
+void Writer::write(const Note& note) {
+  RecordBuilder record = state_->record("runtime");
+  record.text("run", state_->run()).text("note", note.id).text("cause", note.cause).text("remedy", note.remedy);
+  state_->append(record.integer("time", 0).line());
+}
+
+const std::string& Writer::failure() const { return state_->failure; }
+const std::vector<std::string>& Writer::run_ids() const { return state_->run_ids; }
+bool Writer::can_be_read_back() const { return state_->file.is_regular(); }
+
+}  // namespace causal::profile

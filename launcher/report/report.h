@@ -1,0 +1,40 @@
+// From profile files to a report, and from a report to what is printed.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/report.h"
+
+namespace causal::report {
+
+struct Request {
+  std::vector<std::string> inputs;
+  std::vector<std::string> baselines;     // Profiles from before a change, to compare with.
+  std::optional<profile::TargetKind> by;  // Lines by default, or else the first kind that has experiments.
+  bool split_hosts = false;
+  std::vector<std::string> only_runs;  // From Writer::run_ids(). Empty for every run in `inputs`.
+  std::vector<std::string> points;     // Names of progress points. Empty for all.
+};
+
+// Reads, analyses and compares. Throws Error if a file is missing or no profile, or a point is not in it.
+analysis::Report build(const Request& request);
+
+// Reads once, and gives a report for each kind that has experiments, or at least one. The first is what `build` gives.
+std::vector<analysis::Report> build_all_kinds(const Request& request);
+
+// One line, with no newline.
+std::string to_json(const analysis::Report& report);
+
+struct TextStyle {
+  bool colour = false;
+  int width = 0;               // 0 for 100 columns.
+  std::size_t most_rows = 10;  // For each point. 0 for all.
+  bool notes = true;           // False where the notes have been shown already.
+};
+
+std::string to_text(const analysis::Report& report, const TextStyle& style);
+
+}  // namespace causal::report
