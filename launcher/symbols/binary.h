@@ -10,16 +10,9 @@
 #include <string_view>
 #include <vector>
 
+#include "symbols/address.h"
+
 namespace causal::symbols {
-
-// An address as the ELF file states it: the run-time address less the load bias.
-enum class FileAddress : std::uint64_t {};
-
-struct AddressRange {
-  FileAddress begin{};
-  FileAddress end{};  // One past the last byte.
-  auto operator<=>(const AddressRange&) const = default;
-};
 
 // The views live as long as the Binary.
 struct Frame {
@@ -56,13 +49,20 @@ struct FunctionMatch {
   std::vector<FileAddress> entries;  // Of each copy, inlined or not.
 };
 
+enum class Processor { kX86_64, kArm64, kOther };
+
+// kSymbolsOnly never reads DWARF or a separate debug file: it is for binaries that are out of scope.
+enum class Reading { kDebugInfo, kSymbolsOnly };
+
+// For one thread at a time.
 class Binary {
  public:
   // Throws Error if the file is missing, or is not a sound 64-bit ELF file.
-  explicit Binary(const std::string& path);
+  explicit Binary(const std::string& path, Reading reading = Reading::kDebugInfo);
   ~Binary();
 
   const std::string& path() const;
+  Processor processor() const;
   bool has_debug_info() const;
 
   // From the first byte of the lowest executable segment to the last of the highest.
@@ -88,6 +88,7 @@ class Binary {
   std::optional<std::string> variable_at(FileAddress address);
 
   // `file` matches the whole trailing components of a path. A line that only calls inlined code has code too.
+  // A statement that was optimised down to no instruction of its own has entries, but no match.
   LineSearch find_line(std::string_view file, std::uint32_t line);
 
   // `name` matches a qualified name, or its whole trailing components, with or without template arguments.

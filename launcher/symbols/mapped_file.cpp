@@ -1,0 +1,41 @@
+#include "symbols/mapped_file.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+#include "cli/error.h"
+
+namespace causal::symbols {
+
+// O_NONBLOCK, because opening a named pipe would otherwise wait for a writer.
+MappedFile::MappedFile(const std::string& path) : descriptor_(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+  const auto failure = [&](const char* reason) {
+    close_descriptor();
+    return Error(fmt::format("cannot read {}: {}", path, reason), "Check the path and the file's permissions.");
+  };
+  struct stat status {};
+  if (descriptor_ < 0 || fstat(descriptor_, &status) != 0) throw failure(std::strerror(errno));
+  if (!S_ISREG(status.st_mode)) throw failure("it is not a regular file");
+  if (status.st_size == 0) return;
+  const auto size = static_cast<std::size_t>(status.st_size);
+  const void* data = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor_, 0);
+  if (data == MAP_FAILED) throw failure(std::strerror(errno));
+  bytes_ = {static_cast<const std::uint8_t*>(data), size};
+}
+
+MappedFile::~MappedFile() {
+  if (!bytes_.empty()) munmap(const_cast<std::uint8_t*>(bytes_.data()), bytes_.size());
+  close_descriptor();
+}
+
+void MappedFile::close_descriptor() {
+  if (descriptor_ >= 0) close(descriptor_);
+  descriptor_ = -1;
+}
+
+}  // namespace causal::symbols
