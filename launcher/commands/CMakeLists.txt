@@ -1,3 +1,4 @@
 launcher_component(commands
   cli
+  report
 )

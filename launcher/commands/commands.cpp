@@ -4,6 +4,7 @@ namespace causal::commands {
 
 std::vector<cli::Command> all() {
   std::vector<cli::Command> commands;
+  commands.push_back(report());
   return commands;
 }
 

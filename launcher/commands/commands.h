@@ -7,6 +7,8 @@
 
 namespace causal::commands {
 
+cli::Command report();
+
 // In the order that the help lists them.
 std::vector<cli::Command> all();
 

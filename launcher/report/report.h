@@ -19,6 +19,9 @@ struct Request {
   std::vector<std::string> points;     // Names of progress points. Empty for all.
 };
 
+// profile.jsonl, or Coz's older profile.coz if only that is here.
+std::string default_input();
+
 // Reads, analyses and compares. Throws Error if a file is missing or no profile, or a point is not in it.
 analysis::Report build(const Request& request);
 

@@ -1,0 +1,23 @@
+// The analysis as a whole. It is pure: it reads no file and no clock. docs/report.md explains the statistics.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analysis/report.h"
+#include "profile/profile.h"
+
+namespace causal::analysis {
+
+struct Question {
+  profile::TargetKind by = profile::TargetKind::kLine;
+  bool split_hosts = false;
+  std::vector<std::string> points;  // Empty for all.
+};
+
+// The kinds of target that were sped up, lines first.
+std::vector<profile::TargetKind> kinds_in(const profile::Profile& profile);
+
+Report analyse(const profile::Profile& profile, const Question& question);
+
+}  // namespace causal::analysis

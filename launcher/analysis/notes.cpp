@@ -1,0 +1,129 @@
+#include "analysis/notes.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <map>
+#include <set>
+
+#include "profile/target.h"
+
+namespace causal::analysis {
+namespace {
+
+constexpr double kNotableStalls = 0.03;
+
+template <typename Predicate>
+bool any_slice(const profile::Profile& profile, Predicate holds) {
+  return std::any_of(profile.runs.begin(), profile.runs.end(),
+                     [&](const profile::Run& run) { return std::any_of(run.slices.begin(), run.slices.end(), holds); });
+}
+
+std::string kind_diagnosis(const Report& report) {
+  const std::string_view by = profile::name_of(report.by);
+  const std::string_view present = profile::name_of(report.kinds.front());
+  return fmt::format(
+      "No {0} was sped up as a whole, and such a gain cannot be added up from others. "
+      "Make those experiments with `causal run --by {0}`, or see what there is with --by {1}.",
+      by, present);
+}
+
+std::optional<std::string> diagnosis(const profile::Profile& profile, const Report& report) {
+  const auto has_targets = [](const PointReport& point) { return !point.targets.empty(); };
+  if (std::any_of(report.points.begin(), report.points.end(), has_targets)) return std::nullopt;
+  if (profile.runs.empty()) return "The profile is empty. Fill it with `causal run --- PROGRAM`.";
+  if (!any_slice(profile, [](const profile::Slice&) { return true; })) {
+    if (report.samples.empty()) {
+      return "No experiment ran, and no sample fell in the scope. Build the program with -g, check --source-scope "
+             "and --binary-scope, and let it run for a second or more.";
+    }
+    return "No experiment finished: the program ended too soon, or reached no progress point. Put COZ_PROGRESS where "
+           "a unit of work ends, name such a line with --progress, or time whole runs with --end-to-end.";
+  }
+  if (!any_slice(profile, [](const profile::Slice& slice) { return !slice.measurements.empty(); })) {
+    return "No progress point was reached during an experiment. Put COZ_PROGRESS where a unit of work ends, name such "
+           "a line with --progress, or time whole runs with --end-to-end.";
+  }
+  if (report.kinds.empty()) {
+    return "Only baselines were measured. Run for longer or again, with a speedup other than 0.";
+  }
+  if (std::find(report.kinds.begin(), report.kinds.end(), report.by) == report.kinds.end())
+    return kind_diagnosis(report);
+  return "No speedup could be compared with a baseline. Run for longer, or choose a progress point that is reached "
+         "more often.";
+}
+
+// A cause is a lower-case clause. It is left so if it opens with a path, an option or another name.
+std::string as_sentences(const profile::Note& note, const std::string& extent) {
+  std::string text = note.cause;
+  const auto word_end = std::find_if(text.begin(), text.end(), [](unsigned char c) { return std::islower(c) == 0; });
+  if (word_end != text.end() && *word_end == ' ') text[0] = static_cast<char>(std::toupper(text[0]));
+  text += extent + (text.ends_with('.') ? "" : ".");
+  if (!note.remedy.empty()) text += ' ' + note.remedy;
+  std::replace(text.begin(), text.end(), '\n', ' ');
+  return text;
+}
+
+// One for each id: the latest, with how many runs it concerns.
+void add_stored_notes(const profile::Profile& profile, std::vector<std::string>& notes) {
+  std::vector<std::pair<const profile::Note*, std::size_t>> latest;
+  std::map<std::string_view, std::size_t> places;
+  for (const profile::Run& run : profile.runs) {
+    for (const profile::Note& note : run.notes) {
+      const auto [place, added] = places.try_emplace(note.id, latest.size());
+      if (added) latest.emplace_back();
+      latest[place->second] = {&note, latest[place->second].second + 1};
+    }
+  }
+  const std::size_t runs = profile.runs.size();
+  for (const auto& [note, count] : latest) {
+    notes.push_back(as_sentences(*note, count < runs ? fmt::format(" (in {} of {} runs)", count, runs) : ""));
+  }
+}
+
+}  // namespace
+
+void note_point(const PointReport& point, const Series& series, double stalled_share, std::vector<std::string>& notes) {
+  const std::string name = '"' + point.point.name + '"' + (point.host ? " on " + *point.host : "");
+  const auto any = [&](auto holds) { return std::any_of(series.begin(), series.end(), holds); };
+  if (!any([](const Observation& one) { return one.seen->work > 0; })) {
+    notes.push_back(fmt::format("{} was never reached during an experiment. Move it to where work ends.", name));
+  } else if (!point.baseline) {
+    notes.push_back(
+        fmt::format("{} has no baseline to compare with. Run again without --fixed-speedup, or add a run "
+                    "with --fixed-speedup 0 to the same file.",
+                    name));
+  } else if (any([](const Observation& one) { return !one.is_baseline() && !one.interleaved; })) {
+    notes.push_back(
+        fmt::format("Some speedups of {} are compared with other runs, and the intervals do not allow for "
+                    "drift between runs. Use --speedups 0,N to measure both in one.",
+                    name));
+  }
+  if (stalled_share >= kNotableStalls && !point.targets.empty()) {
+    notes.push_back(
+        fmt::format("Rare stalls took {:.0f}% of the time of {} and were left out as noise. If the program "
+                    "stalls by itself, its gains are smaller by that share.",
+                    stalled_share * 100, name));
+  }
+}
+
+void note_profile(const profile::Profile& profile, Report& report) {
+  std::vector<std::string> notes;
+  if (std::optional<std::string> cause = diagnosis(profile, report)) notes.push_back(std::move(*cause));
+  add_stored_notes(profile, notes);
+  notes.insert(notes.end(), profile.notes.begin(), profile.notes.end());
+  std::set<std::vector<std::string>> commands;
+  for (const profile::Run& run : profile.runs) {
+    if (!run.slices.empty() && !run.startup.command.empty()) commands.insert(run.startup.command);
+  }
+  if (commands.size() > 1) {
+    notes.push_back(
+        fmt::format("Runs of {} different commands are pooled. If they are different workloads, give each "
+                    "its own file with `causal run -o FILE`.",
+                    commands.size()));
+  }
+  report.notes.insert(report.notes.begin(), notes.begin(), notes.end());
+}
+
+}  // namespace causal::analysis

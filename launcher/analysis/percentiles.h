@@ -1,0 +1,19 @@
+// Percentiles of latency, from pooled histograms. Stalled slices are kept: a tail is made of them.
+#pragma once
+
+#include <optional>
+
+#include "analysis/comparison.h"
+#include "analysis/regression.h"
+#include "analysis/report.h"
+
+namespace causal::analysis {
+
+// Each is missing where there are no histograms.
+std::optional<ByPercentile<double>> baseline_percentiles(const Series& series);
+
+// The share by which each percentile falls in these experiments, against the baselines beside them.
+// Its interval comes from leaving out one stretch of time after another.
+std::optional<ByPercentile<Estimate>> percentile_gains(const Selection& comparisons, const Baselines& baselines);
+
+}  // namespace causal::analysis

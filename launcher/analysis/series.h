@@ -1,0 +1,37 @@
+// Each progress point's measurements, gathered from the runs and told which baselines they may be compared with.
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <vector>
+
+#include "profile/profile.h"
+
+namespace causal::analysis {
+
+using Runs = std::vector<const profile::Run*>;
+
+inline double as_double(profile::Nanoseconds time) { return static_cast<double>(time.count()); }
+
+struct Observation {
+  const profile::Run* run = nullptr;
+  const profile::Slice* slice = nullptr;
+  const profile::Measurement* seen = nullptr;
+  double when = 0;      // Seconds since the epoch, at the middle of the slice.
+  double elapsed = 0;   // The virtual nanoseconds in which the work was done.
+  double position = 0;  // From 0 to 1, among the point's observations in this run.
+  // Observations of one stream are alike but for their speedup: those of one run; of one command's runs, where a
+  // run has only baselines or none; or, from Coz, those of one line, which it selects only in that line's phase.
+  std::size_t stream = 0;
+  bool interleaved = true;  // False where no baseline can be near in time.
+
+  double speedup() const { return slice->speedup; }
+  bool is_baseline() const { return slice->speedup == 0; }
+};
+
+// In the order of the runs, and of the slices within each.
+using Series = std::vector<Observation>;
+
+std::map<profile::PointId, Series> gather_series(const profile::Profile& profile, const Runs& runs);
+
+}  // namespace causal::analysis
