@@ -11,6 +11,7 @@ include(cmake/Components.cmake)
 
 add_subdirectory(libcoz)
 add_subdirectory(launcher)
+add_subdirectory(viewer)
 
 if(CAUSAL_TESTS)
   enable_testing()

@@ -1,4 +1,6 @@
 launcher_component(commands
   cli
+  page
+  process
   report
 )

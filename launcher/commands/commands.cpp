@@ -5,6 +5,7 @@ namespace causal::commands {
 std::vector<cli::Command> all() {
   std::vector<cli::Command> commands;
   commands.push_back(report());
+  commands.push_back(plot());
   return commands;
 }
 

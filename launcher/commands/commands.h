@@ -8,6 +8,7 @@
 namespace causal::commands {
 
 cli::Command report();
+cli::Command plot();
 
 // In the order that the help lists them.
 std::vector<cli::Command> all();

@@ -1,0 +1,8 @@
+#!/bin/bash
+# Times how long the page takes to open in Chromium. The goal is under a second for 5,000 targets.
+# Usage: benchmarks/viewer_opening.sh [TARGETS...]    It uses $CAUSAL, or else build/bin/causal.
+set -euo pipefail
+if [[ -n ${CAUSAL:-} ]]; then CAUSAL=$(realpath "$CAUSAL"); fi
+cd "$(dirname "$0")/../viewer"
+[[ -d node_modules ]] || npm ci --ignore-scripts >&2
+npm run --silent opening-time -- "$@"

@@ -1,0 +1,191 @@
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <memory>
+
+#include "cli/error.h"
+#include "cli/terminal.h"
+#include "commands/commands.h"
+#include "page/browser.h"
+#include "page/output_file.h"
+#include "page/page.h"
+#include "page/server.h"
+#include "process/injection.h"
+#include "profile/target.h"
+#include "report/report.h"
+
+namespace causal::commands {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Options {
+  report::Request request;
+  cli::Words files;
+  std::string by;
+  std::string output;
+  std::string json_output = "-";
+  cli::Words source_maps;
+  std::optional<std::int64_t> port;
+  bool text = false;
+  bool verbose = false;
+  bool json = false;
+  bool no_browser = false;
+  bool no_source = false;
+};
+
+[[noreturn]] void misuse(const std::string& cause, const std::string& remedy) {
+  throw Error(cause, remedy, exit_status::kUsage);
+}
+
+// Coz's --json is followed by the file to write.
+void settle(Options& options) {
+  cli::Words& inputs = options.request.inputs;
+  if (!options.json) {
+    inputs.insert(inputs.end(), options.files.begin(), options.files.end());
+  } else if (options.files.size() > 1) {
+    misuse("--json writes one file", "Put -i before each profile to read.");
+  } else if (!options.files.empty()) {
+    options.json_output = options.files.front();
+  }
+  if (inputs.empty()) inputs = {report::default_input()};
+  options.request.by = profile::target_kind_named(options.by);
+
+  if (options.port && (*options.port < 0 || *options.port > UINT16_MAX)) {
+    misuse(fmt::format("there is no port {}", *options.port), "Give a port up to 65535, or 0 for any free one.");
+  }
+  if ((options.text || options.json) && !options.output.empty()) {
+    misuse("--text and --json make no page for -o to name", "Use --json FILE, or redirect the standard output.");
+  }
+  if (options.text && options.json && options.json_output == "-") {
+    misuse("--text and --json would both go to standard output", "Name a file after --json.");
+  }
+  // An empty profile cannot be told by its content.
+  std::error_code ignored;
+  for (const cli::Words& files : {inputs, options.request.baselines}) {
+    for (const std::string& file : files) {
+      if (fs::equivalent(file, options.json ? options.json_output : options.output, ignored)) {
+        throw Error(fmt::format("{} is a profile being read, so it was left as it is", file), "Name another output.");
+      }
+    }
+  }
+}
+
+void print_reports(const Options& options) {
+  const analysis::Report result = report::build(options.request);
+  if (options.json)
+    page::write_output(options.json_output, report::to_json(result) + '\n', page::Replaces::kJsonDocument);
+  if (!options.text) return;
+  report::TextStyle style{cli::uses_colour(stdout), cli::terminal_width(stdout)};
+  if (options.verbose) style.most_rows = 0;
+  page::print_output(report::to_text(result, style));
+}
+
+std::string first_of(const cli::Words& files) {
+  return files.size() == 1 ? files.front() : fmt::format("{} and {} more", files.front(), files.size() - 1);
+}
+
+fs::path name_of(const std::string& input) { return input == "-" ? "profile" : fs::path(input).filename(); }
+
+std::string make_html(const Options& options) {
+  cli::Words names;
+  for (const std::string& input : options.request.inputs) names.push_back(name_of(input));
+  page::Content content{.title = first_of(names)};
+  if (!options.no_source) content.sources.emplace(fs::current_path(), options.source_maps);
+  for (const auto& result : report::build_all_kinds(options.request))
+    content.reports.push_back(report::to_json(result));
+
+  page::Page made = page::make_page(process::installed_file("share/causal/viewer.html"), content);
+  if (!made.changed.empty()) {
+    cli::print_warning(fmt::format("the source has changed since the run: {}", first_of(made.changed)),
+                       "The lines that the page quotes may have moved.");
+  }
+  if (!made.left_out.empty()) {
+    cli::print_note(fmt::format("no source for {}: not found in this folder; --source-map OLD=NEW names another",
+                                first_of(made.left_out)));
+  }
+  return std::move(made.html);
+}
+
+// Returns the page's absolute path.
+std::string write_page(const Options& options, const std::string& html) {
+  const bool named = !options.output.empty();
+  const cli::Words& inputs = options.request.inputs;
+  const fs::path path =
+      named ? fs::path(options.output) : name_of(inputs.size() == 1 ? inputs[0] : "-").replace_extension(".html");
+  page::write_output(path, html, named ? page::Replaces::kAnyPage : page::Replaces::kOurPage);
+  return fs::absolute(path).lexically_normal();
+}
+
+void show(const Options& options, const std::string& address, std::string_view remedy) {
+  if (!options.no_browser && !page::open_in_browser(address))
+    cli::print_note(fmt::format("there is no browser here; {}", remedy));
+}
+
+int execute(Options& options) {
+  settle(options);
+  if (options.text || options.json) {
+    print_reports(options);
+    return 0;
+  }
+  const std::string html = make_html(options);
+  if (options.port) {
+    const page::Server server(static_cast<std::uint16_t>(*options.port));
+    if (!options.output.empty()) write_page(options, html);
+    cli::print_note(fmt::format("serving the page at {} until Ctrl-C", server.url()));
+    show(options, server.url(), "from another machine, forward the port with ssh -L");
+    server.serve(html);
+  }
+  const std::string path = write_page(options, html);
+  if (page::is_standard_output(options.output) || !fs::is_regular_file(path)) return 0;
+  cli::print_note(fmt::format("wrote {}", path));
+  show(options, path, "copy that one file to any machine that has one, or serve it with --port");
+  return 0;
+}
+
+}  // namespace
+
+cli::Command plot() {
+  const auto options = std::make_shared<Options>();
+  report::Request& request = options->request;
+  return {
+      .name = "plot",
+      .summary = "Make one self-contained page from a profile or a heap file, and open it",
+      .usage = "[OPTIONS] [FILE...]",
+      .options =
+          {
+              {"files", "FILE", "Profiles to read, as with -i; with --json, the file to write.", &options->files},
+              {"-i,--input", "FILE",
+               "A profile or heap file to read; several profiles are pooled (default: profile.jsonl).",
+               &request.inputs},
+              {"-o,--output", "FILE",
+               "The page to write, or - for standard output (default: the input's name with .html, in this folder).",
+               &options->output},
+              {"--no-browser", "", "Do not open a browser.", &options->no_browser},
+              {"-p,--port", "PORT", "Serve the page on this loopback port until interrupted; 0 takes any free one.",
+               &options->port},
+              {"--baseline", "FILE", "A profile from before a change, to compare with; several are pooled.",
+               &request.baselines},
+              {"--by",
+               "KIND",
+               "Open on lines, functions, files or classes of wait (default: line, or the kind there is).",
+               &options->by,
+               {"line", "function", "file", "wait"}},
+              {"--split-hosts", "", "Show each host apart.", &request.split_hosts},
+              {"--no-source", "", "Quote no source code in the page.", &options->no_source},
+              {"--source-map", "OLD=NEW",
+               "Look in the folder NEW for sources that the profile has in OLD, and allow them to be quoted; may be "
+               "repeated.",
+               &options->source_maps},
+              {"-t,--text", "", "Print the report as text, in place of the page.", &options->text},
+              {"-v,--verbose", "", "With --text, print every target.", &options->verbose},
+              {"-j,--json", "", "Write the report as JSON, in place of the page, to FILE or else to standard output.",
+               &options->json},
+          },
+      .examples = {"causal plot", "causal plot -i new.jsonl --baseline old.jsonl -o change.html",
+                   "causal plot --source-map /build/app=. --port 8080", "causal plot -i causal.heap"},
+      .execute = [options](const cli::Words&) { return execute(*options); },
+  };
+}
+
+}  // namespace causal::commands

@@ -1,0 +1,2 @@
+launcher_component(page cli profile)
+target_link_libraries(page PRIVATE nlohmann_json::nlohmann_json)

@@ -1,0 +1,29 @@
+// Puts reports, and the source that they name, into the viewer.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "page/source_finder.h"
+
+namespace causal::page {
+
+struct Content {
+  std::string title;
+  std::vector<std::string> reports;     // As `causal report --json` prints them. The page opens on the first.
+  std::optional<SourceFinder> sources;  // Without it, no source is quoted.
+};
+
+struct Page {
+  std::string html;
+  // Source files, as the reports name them.
+  std::vector<std::string> changed;
+  std::vector<std::string> left_out;  // Missing, or outside the allowed folders.
+};
+
+// Throws Error if `viewer` is not the bundled page.
+Page make_page(const std::filesystem::path& viewer, const Content& content);
+
+}  // namespace causal::page

@@ -1,0 +1,4 @@
+if(TARGET viewer)
+  causal_test(plot_test)
+  add_dependencies(plot_test causal viewer)
+endif()

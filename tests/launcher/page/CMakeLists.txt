@@ -1,0 +1,1 @@
+causal_test(page_test page)

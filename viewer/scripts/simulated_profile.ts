@@ -1,0 +1,74 @@
+// Writes the profile of an imaginary program whose true gains are known, for the tests and the benchmark.
+
+export interface SimulatedTarget {
+  location: string;
+  kind?: string;
+  function?: string;
+  text?: string;
+  file_hash?: string;
+  /** Of the samples. */
+  share: number;
+  gain: (speedup: number) => number;
+  speedups?: number[];
+}
+
+export interface Simulation {
+  targets: SimulatedTarget[];
+  throughput?: string[];
+  latency?: string[];
+  host?: string;
+  /** Nanoseconds for each visit, with no speedup. */
+  period?: number;
+  rounds?: number;
+}
+
+const SLICE = 40e6;
+const EVERY_TENTH = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1];
+
+export function simulatedProfile(simulation: Simulation): string {
+  const { targets, throughput = ["op"], latency = [], host = "alpha", period = 200_000, rounds = 4 } = simulation;
+  const run = `${host}-${period}`;
+  const machine = "Imaginary CPU, 8 cores";
+  const records: object[] = [
+    { type: "startup", time: 1.7e18, version: 1, run, command: ["./app", "two words"], host, machine, sampler: "perf" },
+  ];
+  let [start, seed] = [0, 1];
+  const noise = () => 1 + 0.05 * ((seed = (seed * 48271) % 2147483647) / 2147483647 - 0.5);
+
+  const experiment = ({ location, kind, share, gain }: SimulatedTarget, speedup: number) => {
+    const left = 1 - gain(speedup);
+    const selected_time = Math.round((SLICE * share) / left);
+    const selected = { selected: location, kind, selected_time, selected_samples: Math.round(selected_time / 1e6) };
+    records.push({ type: "experiment", run, ...selected, speedup, start, duration: SLICE });
+    start += SLICE;
+    const visits = Math.round(SLICE / (period * left));
+    for (const name of throughput) {
+      const span = Math.round(visits * period * left * noise());
+      records.push({ type: "throughput-point", name, visits, span, delta: (visits * SLICE) / span });
+    }
+    for (const name of latency) {
+      // A tenth of the requests take four times as long as the others, and gain nothing.
+      const [fast, slow] = [Math.round(period * left * noise()), Math.round(4 * period * noise())];
+      const total = 180 * fast + 20 * slow;
+      const counts = { arrivals: 200, departures: 200, histogram: [fast, 180, slow, 20] };
+      records.push({ type: "latency-point", name, ...counts, total, difference: total / SLICE });
+    }
+  };
+
+  for (let round = 0; round < rounds; round++) {
+    for (const target of targets) {
+      for (const speedup of target.speedups ?? EVERY_TENTH) {
+        if (target.speedups && round > 0) continue;
+        experiment(target, 0);
+        experiment(target, speedup);
+      }
+    }
+  }
+  for (const { location, kind, function: name, text, file_hash, share } of targets) {
+    const time = Math.round(start * share);
+    const described = { location, kind, function: name, text, file_hash };
+    records.push({ type: "samples", run, ...described, time, baseline_time: time / 2, count: Math.round(time / 1e6) });
+  }
+  records.push({ type: "runtime", run, time: start, baselines: start / 2, sampled: start, unattributed: 0 });
+  return records.map((record) => `${JSON.stringify(record)}\n`).join("");
+}

@@ -1,0 +1,110 @@
+// A snapshot's stacks, merged from the outermost frame for the flame graph, or from a site out to its callers.
+import { MEASURES, type Frame, type Heap, type Measure, type Snapshot } from "./heap_report";
+
+export interface Call {
+  /** Undefined for the root. */
+  frame?: Frame;
+  /** A node of the heap's tree that was merged into this call; -1 for the root. */
+  node: number;
+  value: number;
+  parent?: Call;
+  children: Map<string, Call>;
+}
+
+export const callName = (call: Call) => (call.frame ? call.frame.function || call.frame.location : "all");
+export const largestFirst = (call: Call) => [...call.children.values()].sort((a, b) => b.value - a.value);
+
+function frameAt(heap: Heap, node: number): Frame | undefined {
+  return heap.frames[heap.tree[node]?.[1] ?? -1];
+}
+
+/** `node`, then each of its callers. */
+function outwards(heap: Heap, node: number): number[] {
+  const nodes = [];
+  for (let at = node; at >= 0; at = heap.tree[at]?.[0] ?? -1) nodes.push(at);
+  return nodes;
+}
+
+function merged(heap: Heap, paths: [nodes: number[], value: number][], key: (frame: Frame) => string): Call {
+  const root: Call = { node: -1, value: 0, children: new Map() };
+  for (const [nodes, value] of paths) {
+    let parent = root;
+    root.value += value;
+    for (const node of nodes) {
+      const frame = frameAt(heap, node);
+      if (frame === undefined) continue;
+      const call: Call = parent.children.get(key(frame)) ?? { frame, node, value: 0, parent, children: new Map() };
+      parent.children.set(key(frame), call);
+      call.value += value;
+      parent = call;
+    }
+  }
+  return root;
+}
+
+function weighted(snapshot: Snapshot, measure: Measure): [node: number, value: number][] {
+  const column = MEASURES.indexOf(measure) + 1;
+  return (snapshot.stacks ?? []).flatMap((stack) => (stack[column] ? [[stack[0], stack[column]]] : []));
+}
+
+const functionKey = (frame: Frame) => frame.function || frame.location;
+
+/** Calls from different lines of one function are merged. */
+export function flameTree(heap: Heap, snapshot: Snapshot, measure: Measure): Call {
+  const stacks = weighted(snapshot, measure);
+  return merged(
+    heap,
+    stacks.map(([node, value]) => [outwards(heap, node).reverse(), value]),
+    functionKey,
+  );
+}
+
+/** The call in a flame tree that `node` belongs to, or its nearest caller that is there. */
+export function callAt(heap: Heap, root: Call, node: number): Call {
+  let call = root;
+  for (const at of outwards(heap, node).reverse()) {
+    const frame = frameAt(heap, at);
+    const child = frame && call.children.get(functionKey(frame));
+    if (child === undefined) break;
+    call = child;
+  }
+  return call;
+}
+
+/** The root's children are the site's own frames, and theirs are their callers. */
+export function callerTree(heap: Heap, snapshot: Snapshot, measure: Measure, location: string): Call {
+  const paths = weighted(snapshot, measure).flatMap(([node, value]): [number[], number][] => {
+    const site = heap.tree[node]?.[2] ?? -1;
+    return frameAt(heap, site)?.location === location ? [[outwards(heap, site), value]] : [];
+  });
+  return merged(heap, paths, (frame) => `${frame.location}:${frame.column ?? ""} ${frame.function}`);
+}
+
+export interface FlameBox {
+  call: Call;
+  depth: number;
+  /** Shares of the graph's width. */
+  left: number;
+  right: number;
+}
+
+/** Boxes under `narrowest` of the width are left out. */
+export function flameBoxes(root: Call, narrowest: number): FlameBox[] {
+  const boxes = [{ call: root, depth: 0, left: 0, right: 1 }];
+  for (const box of boxes) {
+    let left = box.left;
+    for (const call of largestFirst(box.call)) {
+      const width = call.value / root.value;
+      if (width >= narrowest) boxes.push({ call, depth: box.depth + 1, left, right: left + width });
+      left += width;
+    }
+  }
+  return boxes;
+}
+
+/** `snapshot` if it has stacks, or else the nearest in time that has. */
+export function nearestWithStacks(snapshots: Snapshot[], snapshot: Snapshot): Snapshot {
+  const distance = (other: Snapshot) => Math.abs(other.elapsed - snapshot.elapsed);
+  if (snapshot.stacks) return snapshot;
+  return snapshots.filter(({ stacks }) => stacks).sort((a, b) => distance(a) - distance(b))[0] ?? snapshot;
+}

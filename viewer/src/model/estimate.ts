@@ -1,0 +1,56 @@
+// Reads gains off a report's curves. The statistics themselves are the launcher's.
+import type { Curve, Target } from "./report";
+
+export interface Estimate {
+  speedup: number;
+  gain: number;
+  low?: number;
+  high?: number;
+}
+
+/** Interpolates between the two nearest points. Undefined outside what was measured. */
+export function estimateAt(curve: Curve, speedup: number): Estimate | undefined {
+  const index = curve.findIndex((point) => point.speedup >= speedup - 1e-9);
+  const right = curve[index];
+  if (right === undefined) return undefined;
+  const left = right.speedup - speedup < 1e-9 ? right : curve[index - 1];
+  if (left === undefined) return undefined;
+  const share = left === right ? 0 : (speedup - left.speedup) / (right.speedup - left.speedup);
+  const between = (a: number, b: number) => a + (b - a) * share;
+  const bound = (side: "low" | "high") => {
+    const [a, b] = [left, right].map((point) => point[side] ?? (point.speedup === 0 ? 0 : undefined));
+    return a === undefined || b === undefined ? undefined : between(a, b);
+  };
+  return { speedup, gain: between(left.gain, right.gain), low: bound("low"), high: bound("high") };
+}
+
+/** At a target's best speedup the report has a better estimate than one point gives, from the whole curve. */
+export function targetEstimate(target: Target, speedup: number): Estimate | undefined {
+  const { verdict, best_speedup, best_gain: gain, best_gain_low: low, best_gain_high: high } = target;
+  if (!verdict || gain == null || Math.abs(speedup - (best_speedup ?? -1)) >= 0.005)
+    return estimateAt(target.curve, speedup);
+  return { speedup, gain, low: low ?? undefined, high: high ?? undefined };
+}
+
+export function largestSpeedup(curve: Curve): number {
+  return curve.at(-1)?.speedup ?? 0;
+}
+
+/** The one figure that stands for a target: its best gain, or for contention its loss. Undefined if it has none. */
+export function headlineGain(target: Target): number | undefined {
+  if (target.verdict === "not-enough-data") return undefined;
+  return target.best_gain ?? undefined;
+}
+
+/** The gains that a plot should span. One wild experiment, or one very wide interval, must not flatten the rest. */
+export function gainRange(curves: Curve[]): [number, number] {
+  const points = curves.flat();
+  const gains = points.map((point) => Math.max(-1, Math.min(1, point.gain)));
+  const low = gains.reduce((a, b) => Math.min(a, b), 0);
+  const high = gains.reduce((a, b) => Math.max(a, b), 0.05);
+  const slack = (high - low) / 3;
+  return [
+    points.reduce((least, point) => Math.min(least, Math.max(point.low ?? 0, low - slack)), low),
+    points.reduce((most, point) => Math.max(most, Math.min(point.high ?? 0, high + slack, 1)), high),
+  ];
+}

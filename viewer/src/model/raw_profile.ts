@@ -1,0 +1,216 @@
+// Reads a profile as a run wrote it: ours, or either of Coz's formats.
+import { counted } from "./format";
+import { printable } from "./printable";
+import { KINDS, type Kind, type Point, type Run } from "./report";
+
+export interface RawTarget {
+  kind: Kind;
+  location: string;
+  function?: string;
+}
+
+/** What one point saw in one experiment. Its cost is `time / work`. */
+export interface Measurement {
+  name: string;
+  kind: Point["kind"];
+  work: number;
+  time: number;
+}
+
+export interface Experiment {
+  target: RawTarget;
+  speedup: number;
+  duration: number;
+  /** How long the target ran, summed over threads. */
+  selectedTime: number;
+  measurements: Measurement[];
+}
+
+export interface RawRun extends Run {
+  fromCoz: boolean;
+  duration: number;
+  /** The real time in which each `baselineTime` was gathered. */
+  baselines: number;
+  /** All the time that samples stand for, where it is known. */
+  sampled: number;
+  experiments: Experiment[];
+  samples: Map<RawTarget, { time: number; baselineTime: number }>;
+  notes: Map<string, string>;
+}
+
+export interface RawProfile {
+  runs: RawRun[];
+  notes: string[];
+}
+
+const COZ_PERIOD = 1e6;
+const LONGEST_TIME = 1e17; // Coz's durations that wrapped below zero are far above it.
+const LARGEST_COUNT = 1e15;
+const NEWEST_VERSION = 1;
+
+/** One record, in either spelling. */
+class Fields {
+  private readonly values = new Map<string, unknown[]>();
+
+  constructor(line: string) {
+    if (line.startsWith("{")) {
+      try {
+        for (const [key, value] of Object.entries(JSON.parse(line) as object)) this.add(key, value);
+      } catch {
+        // A record with no type is counted as damaged.
+      }
+      return;
+    }
+    const [type, ...pairs] = line.split("\t");
+    this.add("type", type);
+    for (const pair of pairs) this.add(pair.slice(0, pair.indexOf("=")), pair.slice(pair.indexOf("=") + 1));
+  }
+
+  private add(key: string, value: unknown) {
+    const name = key.replaceAll("-", "_");
+    this.values.set(name, (this.values.get(name) ?? []).concat(value));
+  }
+
+  has = (key: string) => this.values.has(key);
+  texts = (key: string) => (this.values.get(key) ?? []).filter((value) => typeof value === "string").map(printable);
+  text = (key: string) => this.texts(key)[0] ?? "";
+
+  /** NaN unless the field is a number from 0 to `most`. */
+  number(key: string, most = LONGEST_TIME): number {
+    const value = this.values.get(key)?.[0];
+    const number = typeof value === "number" || (typeof value === "string" && value) ? Number(value) : NaN;
+    return number >= 0 && number <= most ? number : NaN;
+  }
+}
+
+function measurement(type: string, record: Fields, duration: number): Measurement {
+  const name = record.text("name");
+  const count = (key: string) => record.number(key, LARGEST_COUNT);
+  if (type === "latency-point") {
+    // Coz gives only the number in flight, from which Little's law gives the latency.
+    return record.has("total")
+      ? { name, kind: "latency", work: count("departures"), time: record.number("total") }
+      : { name, kind: "latency", work: count("arrivals"), time: count("difference") * duration };
+  }
+  return record.has("span")
+    ? { name, kind: "throughput", work: count("visits"), time: record.number("span") }
+    : { name, kind: "throughput", work: count("delta"), time: duration };
+}
+
+class Assembler {
+  readonly runs: RawRun[] = [];
+  private readonly runsById = new Map<string, RawRun>();
+  private readonly targets = new Map<string, RawTarget>();
+  private experiment: Experiment | undefined;
+
+  /** False if the record cannot be used. */
+  take(record: Fields): boolean {
+    const type = record.text("type").replaceAll("_", "-");
+    if (["throughput-point", "progress-point", "latency-point"].includes(type)) return this.takePoint(type, record);
+    // A damaged line may have been an experiment, so the points after it must not go to the one before.
+    this.experiment = undefined;
+    if (type === "experiment") return this.takeExperiment(record);
+    if (type === "samples") return this.takeSamples(record);
+    if (type === "startup") this.takeStartup(record);
+    if (type === "runtime") this.takeRuntime(record);
+    return ["startup", "runtime", "shutdown"].includes(type);
+  }
+
+  private run(record: Fields): RawRun {
+    const id = record.text("run");
+    let run = this.runsById.get(id);
+    if (run === undefined) {
+      run = {
+        fromCoz: !id,
+        duration: 0,
+        baselines: 0,
+        sampled: 0,
+        experiments: [],
+        samples: new Map(),
+        notes: new Map(),
+      };
+      this.runsById.set(id, run);
+      this.runs.push(run);
+    }
+    return run;
+  }
+
+  private target(record: Fields, field: string): RawTarget | undefined {
+    const kind = KINDS.find((each) => each === (record.text("kind") || "line"));
+    const location = record.text(field);
+    if (!kind || !location) return undefined;
+    const target = this.targets.get(kind + location) ?? { kind, location };
+    this.targets.set(kind + location, target);
+    if (record.has("function")) target.function = record.text("function");
+    return target;
+  }
+
+  private takeStartup(record: Fields) {
+    if (record.number("version") > NEWEST_VERSION) {
+      throw new Error("the profile is in a newer format. Open it with the causal that wrote it.");
+    }
+    this.runsById.delete(record.text("run"));
+    const run = this.run(record);
+    run.time = record.number("time", Infinity);
+    run.command = record.texts("command");
+    for (const key of ["directory", "host", "machine", "sampler"] as const) run[key] = record.text(key);
+  }
+
+  private takeExperiment(record: Fields): boolean {
+    const target = this.target(record, "selected");
+    const speedup = Math.round(record.number("speedup", 1) * 1e6) / 1e6;
+    const duration = record.number("duration");
+    if (!target || isNaN(speedup) || !(duration >= 1)) return false;
+    const run = this.run(record);
+    const selectedTime = run.fromCoz ? record.number("selected_samples") * COZ_PERIOD : record.number("selected_time");
+    this.experiment = { target, speedup, duration, selectedTime: selectedTime || 0, measurements: [] };
+    run.experiments.push(this.experiment);
+    return true;
+  }
+
+  private takePoint(type: string, record: Fields): boolean {
+    if (this.experiment === undefined) return true; // Its experiment has been counted as skipped.
+    const seen = measurement(type, record, this.experiment.duration);
+    if (isNaN(seen.work + seen.time)) return false;
+    if (seen.time > 0 || seen.kind === "latency") this.experiment.measurements.push(seen);
+    return true;
+  }
+
+  // Coz writes totals so far, and we write increments.
+  private takeSamples(record: Fields): boolean {
+    const target = this.target(record, "location");
+    const cozTime = record.number("count", LARGEST_COUNT) * COZ_PERIOD;
+    if (!target || isNaN(cozTime)) return false;
+    const run = this.run(record);
+    const earlier = run.samples.get(target) ?? { time: 0, baselineTime: 0 };
+    run.samples.set(target, {
+      time: run.fromCoz ? cozTime : earlier.time + (record.number("time") || 0),
+      baselineTime: run.fromCoz ? cozTime : earlier.baselineTime + (record.number("baseline_time") || 0),
+    });
+    return true;
+  }
+
+  private takeRuntime(record: Fields) {
+    const run = this.run(record);
+    const time = record.number("time") || 0;
+    run.duration = run.fromCoz ? time : run.duration + time;
+    run.baselines = run.fromCoz ? time : run.baselines + (record.number("baselines") || 0);
+    run.sampled += record.number("sampled") || 0;
+    if (record.text("cause")) run.notes.set(record.text("note"), `${record.text("cause")}. ${record.text("remedy")}`);
+    else run.notes.delete(record.text("note"));
+  }
+}
+
+/** Throws an Error if `text` is not a profile. */
+export function readRawProfile(text: string): RawProfile {
+  const assembler = new Assembler();
+  const skipped: number[] = [];
+  text.split(/\r\n?|\n/).forEach((line, index) => {
+    if (line.trim() && !assembler.take(new Fields(line.trim()))) skipped.push(index + 1);
+  });
+  if (assembler.runs.length === 0 && skipped.length > 0) {
+    throw new Error("it is neither a profile nor a report. Choose a file such as profile.jsonl or profile.coz.");
+  }
+  const note = `Skipped ${counted(skipped.length, "damaged or impossible record")}, the first on line ${skipped[0] ?? 0}.`;
+  return { runs: assembler.runs, notes: skipped.length > 0 ? [note] : [] };
+}

@@ -1,0 +1,91 @@
+// What `causal report --json` prints for a profile. Gains and shares are fractions; times are nanoseconds.
+import * as v from "valibot";
+
+const maybeNumber = v.nullish(v.number());
+const maybeText = v.nullish(v.string());
+
+export const KINDS = ["line", "function", "file", "wait"] as const;
+export const PERCENTILES = ["p50", "p95", "p99"] as const;
+
+const kind = v.picklist(KINDS);
+const byPercentile = <T extends v.GenericSchema>(value: T) => v.nullish(v.record(v.string(), v.nullable(value)));
+
+/** Ascending by speedup. `low` and `high` bound the gain at 95%. */
+const curve = v.array(
+  v.object({ speedup: v.number(), gain: v.number(), low: maybeNumber, high: maybeNumber, experiments: v.number() }),
+);
+
+const fit = {
+  location: v.string(),
+  slope: maybeNumber,
+  slope_low: maybeNumber,
+  slope_high: maybeNumber,
+  sample_share: maybeNumber,
+  curve,
+};
+
+const target = v.object({
+  ...fit,
+  kind,
+  function: maybeText,
+  file: maybeText,
+  line: maybeNumber,
+  /** Of the fitted curve, at `best_speedup`. For contention it is the loss. */
+  best_gain: maybeNumber,
+  best_gain_low: maybeNumber,
+  best_gain_high: maybeNumber,
+  best_speedup: maybeNumber,
+  levels_off_at: maybeNumber,
+  /** Absent for a raw profile, whose points are pooled but not judged. */
+  verdict: v.optional(v.picklist(["gain", "contention", "no-gain", "not-enough-data"])),
+  experiments: v.number(),
+  phase_factor: maybeNumber,
+  percentiles: byPercentile(curve),
+  before: v.nullish(v.object(fit)),
+});
+
+const point = v.object({
+  name: v.string(),
+  kind: v.picklist(["throughput", "latency"]),
+  host: maybeText,
+  visits: v.number(),
+  /** Time per visit, or mean latency. */
+  baseline: maybeNumber,
+  baseline_percentiles: byPercentile(v.number()),
+  /** Best first. */
+  targets: v.array(target),
+  before: v.nullish(
+    v.object({
+      baseline: maybeNumber,
+      gone: v.array(v.object({ location: v.string(), function: maybeText, slope: maybeNumber })),
+    }),
+  ),
+});
+
+const run = v.object({
+  command: v.nullish(v.array(v.string())),
+  directory: maybeText,
+  host: maybeText,
+  machine: maybeText,
+  sampler: maybeText,
+  time: maybeNumber,
+  duration: maybeNumber,
+});
+
+export const reportSchema = v.object({
+  by: kind,
+  points: v.array(point),
+  /** Hottest first. */
+  samples: v.array(v.object({ location: v.string(), kind, function: maybeText, share: v.number() })),
+  unattributed_share: maybeNumber,
+  runs: v.array(run),
+  notes: v.array(v.string()),
+});
+
+export type Kind = v.InferOutput<typeof kind>;
+export type Curve = v.InferOutput<typeof curve>;
+export type Target = v.InferOutput<typeof target>;
+export type Verdict = NonNullable<Target["verdict"]>;
+export type Point = v.InferOutput<typeof point>;
+export type Run = v.InferOutput<typeof run>;
+export type Report = v.InferOutput<typeof reportSchema>;

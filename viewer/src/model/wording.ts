@@ -1,0 +1,109 @@
+// The page's findings, in words.
+import { headlineGain } from "./estimate";
+import { duration, interval, percent, type Namer } from "./format";
+import type { Kind, Point, Target, Verdict } from "./report";
+
+export const VERDICTS: Record<Verdict, string> = {
+  gain: "Worth it",
+  contention: "Contention",
+  "no-gain": "No gain",
+  "not-enough-data": "Not enough data yet",
+};
+
+export const KIND_NAMES: Record<Kind, string> = { line: "Line", function: "Function", file: "File", wait: "Wait" };
+
+type Named = Pick<Target, "kind" | "location" | "function">;
+
+/** What a target is called, and the lesser fact that goes beside it. */
+export function labels(target: Named, short: Namer): { name: string; aside: string } {
+  const place = short(target.location);
+  if (target.kind === "function" && target.function) return { name: target.function, aside: place };
+  return { name: place, aside: target.function ?? "" };
+}
+
+export function pointLabel(point: Point): string {
+  return `${point.name} (${point.kind}${point.host ? `, on ${point.host}` : ""})`;
+}
+
+export function costName(point: Point): string {
+  return point.kind === "latency" ? "latency" : "time per visit";
+}
+
+export interface Answer {
+  /** Code is set apart from the prose around it. */
+  headline: (string | { code: string })[];
+  details: string[];
+}
+
+function gainAnswer(point: Point, best: Target, short: Namer): Answer {
+  const { name, aside } = labels(best, short);
+  const gain = best.best_gain ?? 0;
+  const speedup = best.best_speedup ?? 1;
+  const bounds = interval(best.best_gain_low, best.best_gain_high);
+  const plateau = best.levels_off_at;
+  return {
+    headline: [
+      "Speed up ",
+      { code: name },
+      ...(aside ? [" in ", { code: aside }] : []),
+      `: ${percent(speedup)} faster there cuts ${costName(point)} by ${percent(gain)}`,
+      plateau == null ? "." : `, and the gain levels off at about ${percent(plateau)} faster.`,
+    ],
+    details: [
+      point.baseline ? `That is ${duration(point.baseline)} down to ${duration(point.baseline * (1 - gain))}.` : "",
+      bounds ? `The 95% interval of the gain is ${bounds}.` : "",
+      plateau == null ? "The experiments show no point at which the gain levels off." : "",
+    ],
+  };
+}
+
+function noGainAnswer(point: Point, kind: Kind): Answer {
+  const open = point.targets.filter((target) => target.verdict === "not-enough-data").length;
+  const remedy = "Run the program for longer, or again: runs in one file are pooled.";
+  if (open === point.targets.length)
+    return { headline: ["Not enough data yet to say what to fix."], details: [remedy] };
+  return {
+    headline: [`No ${kind} shows a clear gain in ${costName(point)}${open > 0 ? " yet" : ""}.`],
+    details: [
+      open > 0
+        ? `${open} of ${point.targets.length} have too little data. ${remedy}`
+        : "The time may be spread thinly, spent waiting, or spent outside the profiled code.",
+    ],
+  };
+}
+
+function contentionRemark(point: Point, short: Namer): string {
+  const worst = point.targets
+    .filter((target) => target.verdict === "contention")
+    .sort((a, b) => (headlineGain(a) ?? 0) - (headlineGain(b) ?? 0));
+  if (worst.length === 0) return "";
+  const named = worst.slice(0, 2).map((target) => labels(target, short).name);
+  const places = worst.length > 2 ? `${named.join(", ")} and ${worst.length - 2} more` : named.join(" and ");
+  return `There is contention at ${places}: a speedup there slows the program.`;
+}
+
+function comparisonRemark(point: Point): string {
+  const [before, now] = [point.before?.baseline, point.baseline];
+  if (!before || !now) return "";
+  const change = `${percent(Math.abs(now / before - 1))} ${now <= before ? "less" : "more"}`;
+  return `Since the baseline, ${costName(point)} went from ${duration(before)} to ${duration(now)} (${change}).`;
+}
+
+export function answer(point: Point, kind: Kind, short: Namer): Answer {
+  const best = point.targets.find((target) => target.verdict === "gain");
+  const { headline, details } = best ? gainAnswer(point, best, short) : noGainAnswer(point, kind);
+  return { headline, details: [...details, contentionRemark(point, short), comparisonRemark(point)].filter(Boolean) };
+}
+
+export function advice(target: Target): string | undefined {
+  switch (target.verdict) {
+    case "contention":
+      return "Making this faster slows the program. It probably competes for a lock or a cache line, or spins: remove the conflict instead.";
+    case "no-gain":
+      return "Making this faster gains nothing that can be measured.";
+    case "not-enough-data":
+      return "There are too few experiments to judge this. Run the program for longer, or again.";
+    default:
+      return undefined;
+  }
+}

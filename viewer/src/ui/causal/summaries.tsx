@@ -1,0 +1,75 @@
+// The short tables under the ranking.
+import { decimal, duration, percent, type Namer } from "../../model/format";
+import { hotAndWorthwhile } from "../../model/ranking";
+import type { Point, Report } from "../../model/report";
+import { KIND_NAMES, labels, pointLabel } from "../../model/wording";
+import { Bar, RowName, Summary } from "../controls";
+import { barScale, Gain } from "./target_table";
+
+const MOST_ROWS = 8;
+
+interface Props {
+  report: Report;
+  short: Namer;
+  select: (name: string) => void;
+}
+
+export function HotAgainstWorthwhile({ report, point, short, select }: Props & { point: Point | undefined }) {
+  const rows = hotAndWorthwhile(report, point?.targets ?? [], MOST_ROWS);
+  const scale = Math.max(rows[0]?.share ?? 0, barScale(rows.flatMap((row) => row.target ?? [])));
+  return (
+    <Summary
+      title="Hot against worthwhile"
+      about="An ordinary profiler ranks by samples. Hot code with no gain is not what holds the program back."
+      columns={[KIND_NAMES[report.by], "Share of samples", "Gain at best"]}
+      rows={rows.map(({ target, ...row }) => [
+        target ? (
+          <RowName {...labels(row, short)} location={row.location} onSelect={() => select(row.location)} />
+        ) : (
+          <code title={row.location}>{labels(row, short).name}</code>
+        ),
+        <Bar share={row.share / scale} tone="tone-samples">
+          {percent(row.share)}
+        </Bar>,
+        target ? <Gain target={target} scale={scale} /> : <span class="verdict">No experiment yet</span>,
+      ])}
+    />
+  );
+}
+
+export function PointOverview({ report, short, select }: Props) {
+  if (report.points.length < 2) return null;
+  const leaders = report.points.map((point) => point.targets.find((target) => target.verdict === "gain"));
+  const scale = barScale(leaders.flatMap((leader) => leader ?? []));
+  return (
+    <Summary
+      title="Every progress point"
+      columns={["Point", "Fix first", "Gain at best"]}
+      rows={report.points.map((point, index) => {
+        const leader = leaders[index];
+        const aside = [point.kind, point.host, point.baseline && duration(point.baseline)].filter(Boolean).join(" · ");
+        return [
+          <RowName name={point.name} aside={aside} location={point.name} onSelect={() => select(pointLabel(point))} />,
+          leader ? <code>{labels(leader, short).name}</code> : "Nothing clear",
+          leader && <Gain target={leader} scale={scale} />,
+        ];
+      })}
+    />
+  );
+}
+
+export function Gone({ point, short }: { point: Point; short: Namer }) {
+  return (
+    <Summary
+      title="Only in the baseline"
+      columns={["Location", "Function", "Slope before"]}
+      rows={(point.before?.gone ?? [])
+        .slice(0, MOST_ROWS)
+        .map((gone) => [
+          <code title={gone.location}>{short(gone.location)}</code>,
+          gone.function,
+          decimal(gone.slope ?? 0),
+        ])}
+    />
+  );
+}

@@ -1,0 +1,52 @@
+// A long table that scrolls, with one row selected. Rows are drawn as they are asked for, so thousands open at once.
+import type { ComponentChildren } from "preact";
+import { useEffect, useRef, useState } from "preact/hooks";
+import { whole } from "../model/format";
+
+interface Props<Row> {
+  rows: Row[];
+  selected: Row | undefined;
+  id: (row: Row) => string;
+  headings: ComponentChildren;
+  cells: (row: Row) => ComponentChildren;
+}
+
+const FIRST_ROWS = 50;
+
+export function RowList<Row>({ rows, selected, id, headings, cells }: Props<Row>) {
+  const [wanted, setWanted] = useState(FIRST_ROWS);
+  // The selected row's neighbours are always there for the arrow keys.
+  const chosen = rows.findIndex((row) => row === selected);
+  const shown = rows.filter((_, index) => index < wanted || Math.abs(index - chosen) <= 1);
+
+  const box = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    const [list, row] = [box.current, box.current?.querySelector<HTMLElement>(".selected")];
+    if (!list || !row) return;
+    const top = row.offsetTop - list.scrollTop;
+    if (top < 0 || top + row.offsetHeight > list.clientHeight) list.scrollTop = row.offsetTop - list.clientHeight / 2;
+  }, [selected]);
+
+  return (
+    <div class="rows" ref={box}>
+      <table>
+        <thead>
+          <tr>{headings}</tr>
+        </thead>
+        <tbody>
+          {shown.map((row) => (
+            <tr key={id(row)} class={row === selected ? "selected" : undefined}>
+              {cells(row)}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      {rows.length === 0 && <p class="quiet">Nothing matches.</p>}
+      {shown.length < rows.length && (
+        <button class="more" onClick={() => setWanted(wanted * 2)}>
+          Show more ({whole(rows.length - shown.length)} left)
+        </button>
+      )}
+    </div>
+  );
+}

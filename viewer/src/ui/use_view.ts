@@ -1,0 +1,26 @@
+import { useEffect, useState } from "preact/hooks";
+import { fromFragment, toFragment, type View } from "../model/view";
+
+export interface Viewing {
+  view: View;
+  change: (fields: View) => void;
+  reset: () => void;
+}
+
+/** The reader's choices, kept in step with the URL's fragment. */
+export function useView(): Viewing {
+  const [view, setView] = useState(() => fromFragment(location.hash));
+  useEffect(() => {
+    const follow = () => setView(fromFragment(location.hash));
+    addEventListener("hashchange", follow);
+    return () => removeEventListener("hashchange", follow);
+  }, []);
+  // Browsers limit how often the history may change, and a slider changes the view on every frame.
+  useEffect(() => {
+    const timer = setTimeout(() => {
+      if (toFragment(view) !== (location.hash || "#")) history.replaceState(null, "", toFragment(view));
+    }, 100);
+    return () => clearTimeout(timer);
+  }, [view]);
+  return { view, change: (fields) => setView((old) => ({ ...old, ...fields })), reset: () => setView({}) };
+}
