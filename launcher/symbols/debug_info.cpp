@@ -10,13 +10,6 @@ namespace {
 
 constexpr int kMostUnitWarnings = 3;
 
-// libdw cannot open a dwz file that holds only strings; it then does without.
-std::unique_ptr<DwarfFile> open_shared(const ElfFile* file) try {
-  return file == nullptr ? nullptr : std::make_unique<DwarfFile>(*file);
-} catch (const Malformed&) {
-  return nullptr;
-}
-
 std::uint8_t unit_type(Dwarf_Die unit) {
   std::uint8_t type = 0;
   dwarf_cu_info(unit.cu, nullptr, &type, nullptr, nullptr, nullptr, nullptr, nullptr);
@@ -29,7 +22,7 @@ DebugInfo::DebugInfo(const ElfFile& file, Warnings& warnings)
     : file_(file),
       warnings_(warnings),
       shared_file_(find_shared_debug_file(file, warnings)),
-      shared_dwarf_(open_shared(shared_file_.get())),
+      shared_dwarf_(shared_file_ == nullptr ? nullptr : std::make_unique<DwarfFile>(*shared_file_)),
       dwarf_(file),
       sources_(dwarf_, shared_dwarf_.get()),
       names_(sources_) {
@@ -107,7 +100,10 @@ FunctionIndex DebugInfo::functions_of(Dwarf_Die unit) {
   if (unit_type(unit) != DW_UT_skeleton) return {unit, file_};
   Dwarf_Die split{};
   dwarf_cu_info(unit.cu, nullptr, nullptr, nullptr, &split, nullptr, nullptr, nullptr);
-  if (split.addr != nullptr) return {split, file_};
+  if (split.addr != nullptr) {
+    sources_.add_split_unit(split.cu, unit.cu);
+    return {split, file_};
+  }
   if (!std::exchange(has_warned_of_split_, true)) {
     const std::string package = file_.path() + ".dwp";
     const std::string_view name =

@@ -22,6 +22,16 @@ bool is_unused(std::string_view name) {
          name == "aranges";
 }
 
+// libdw refuses a dwz file that holds only strings. It accepts one with a .debug_frame, which is then never read.
+void disguise_build_id(Elf* elf, Elf_Scn* section) {
+  static constexpr char kAccepted[] = ".debug_frame";
+  std::size_t names = 0;
+  GElf_Shdr header;
+  if (elf_getshdrstrndx(elf, &names) != 0 || gelf_getshdr(section, &header) == nullptr) return;
+  char* name = elf_strptr(elf, names, header.sh_name);
+  if (name != nullptr && std::strlen(name) >= sizeof kAccepted) std::memcpy(name, kAccepted, sizeof kAccepted);
+}
+
 }  // namespace
 
 DwarfFile::DwarfFile(const ElfFile& file) : elf_(nullptr, elf_end), dwarf_(nullptr, dwarf_end) {
@@ -31,6 +41,8 @@ DwarfFile::DwarfFile(const ElfFile& file) : elf_(nullptr, elf_end), dwarf_(nullp
   for (std::size_t i = 0; i < file.sections().size(); ++i) {
     const Section& section = file.sections()[i];
     if ((section.flags & SHF_COMPRESSED) != 0) prepare_compressed(elf_getscn(elf_.get(), i), section);
+    if (section.name == ".note.gnu.build-id" && file.section_bytes(".debug_info").empty())
+      disguise_build_id(elf_.get(), elf_getscn(elf_.get(), i));
   }
   dwarf_.reset(dwarf_begin_elf(elf_.get(), DWARF_C_READ, nullptr));
   if (dwarf_ == nullptr) throw Malformed(dwarf_errmsg(-1));

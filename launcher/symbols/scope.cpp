@@ -21,6 +21,8 @@ constexpr std::array kToolchainLibraries{
     "libc++abi.so%"sv, "libgcc_s.so%"sv, "libgomp.so%"sv,  "libomp.so%"sv,     "libiomp5.so%"sv,  "libgfortran.so%"sv,
     "libasan.so%"sv,   "libtsan.so%"sv,  "libubsan.so%"sv, "libclang_rt.%"sv,  "libstd-%.so"sv};
 
+constexpr std::array kOwnLibraries{"libcoz.so%"sv, "libcausal-%.so"sv};
+
 constexpr std::array kSystemSourcePrefixes{
     "/usr/include/"sv, "/usr/lib/"sv,   "/usr/lib64/"sv,      "/usr/local/include/"sv,
     "/rustc/"sv,       "/rust/deps/"sv, "/cargo/registry/"sv, "/usr/src/rustc-"sv,
@@ -69,7 +71,7 @@ bool selects(const std::string& pattern, std::string_view path, const std::strin
   if (pattern.starts_with('%')) return names_file_or_folder(pattern, full);
   if (names_file_or_folder(absolute(pattern, folder), full)) return true;
   if (pattern.starts_with('/') || pattern.starts_with("./") || pattern.starts_with("../")) return false;
-  if (is_system) return !pattern.ends_with("/%") && matches_pattern("%/" + pattern, full);
+  if (is_system) return matches_pattern(pattern, last_component(full)) || ends_with_components(full, pattern);
   // In a project under ~/src, `src` does not mean everything.
   const std::size_t above = full.starts_with(folder + "/") ? folder.rfind('/') : 0;
   return names_file_or_folder("%/" + pattern, std::string_view(full).substr(above));
@@ -114,11 +116,16 @@ std::string current_folder() {
 
 bool Scope::may_include_binary(std::string_view path, bool is_executable) const {
   const std::string_view name = last_component(path);
-  if (name.empty() || path.starts_with('[') || matches_pattern("libcoz%.so%", name)) return false;
+  if (name.empty() || path.starts_with('[') || matches_any(kOwnLibraries, name)) return false;
   const auto selected = [&](const std::string& pattern) {
     return selects_binary(pattern, path, is_executable, folder);
   };
-  if (std::any_of(excluded.begin(), excluded.end(), selected)) return false;
+  // To exclude `tests` is to exclude those sources, even if the program itself was built into that folder.
+  const auto excludes = [&](const std::string& pattern) {
+    const std::string_view last = last_component(pattern);
+    return selected(pattern) && (!is_executable || pattern == "MAIN" || (last != "%" && matches_pattern(last, name)));
+  };
+  if (std::any_of(excluded.begin(), excluded.end(), excludes)) return false;
   if (!binaries.empty()) return std::any_of(binaries.begin(), binaries.end(), selected);
   return is_executable || !(matches_any(kSystemBinaries, path) || matches_any(kToolchainLibraries, name));
 }

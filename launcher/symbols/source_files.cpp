@@ -19,12 +19,9 @@ std::string_view FileTable::path(std::uint64_t index) {
 }
 
 std::optional<FileTable> SourceFiles::read_table(Dwarf_CU* unit) {
+  if (const auto skeleton = skeletons_.find(unit); skeleton != skeletons_.end()) unit = skeleton->second;
   Dwarf_Die root;
-  std::uint8_t type = 0;
-  if (dwarf_cu_info(unit, nullptr, &type, &root, nullptr, nullptr, nullptr, nullptr) != 0) return std::nullopt;
-  // A unit in a .dwo file uses the table of its skeleton.
-  if (type == DW_UT_split_compile) dwarf_cu_info(unit, nullptr, nullptr, nullptr, &root, nullptr, nullptr, nullptr);
-  if (root.cu == nullptr) return std::nullopt;
+  if (dwarf_cu_info(unit, nullptr, nullptr, &root, nullptr, nullptr, nullptr, nullptr) != 0) return std::nullopt;
   const Dwarf* owner = dwarf_cu_getdwarf(root.cu);
   const DwarfFile* file = owner == main_.get() ? &main_ : shared_;
   const auto offset = number_of(root, DW_AT_stmt_list);

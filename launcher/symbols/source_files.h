@@ -41,6 +41,9 @@ class SourceFiles {
  public:
   SourceFiles(const DwarfFile& main, const DwarfFile* shared) : main_(main), shared_(shared) {}
 
+  // A unit in a .dwo file uses the table of its skeleton.
+  void add_split_unit(Dwarf_CU* unit, Dwarf_CU* skeleton) { skeletons_[unit] = skeleton; }
+
   // Read afresh, for a pass over all units that should leave no memory behind. Empty if the unit has no line table.
   // Both throw Malformed.
   std::optional<FileTable> read_table(Dwarf_CU* unit);
@@ -52,6 +55,7 @@ class SourceFiles {
   const DwarfFile& main_;
   const DwarfFile* shared_;
   PathPool pool_;
+  std::unordered_map<Dwarf_CU*, Dwarf_CU*> skeletons_;
   std::unordered_map<Dwarf_CU*, std::optional<FileTable>> tables_;
 };
 

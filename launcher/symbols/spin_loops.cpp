@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <map>
 #include <vector>
 
@@ -125,59 +126,65 @@ bool only_waits(Cycle cycle) {
   for (const SpinStep& step : cycle) {
     const bool builds = (step.reads & values.carried) != 0;
     const bool uses_memory = step.loads || (step.reads & values.polled) != 0;
-    if ((step.address_reads & values.carried) != 0) return false;                              // A scan or a chase.
-    if (builds && (!pauses || (uses_memory && (step.writes & ~kFlags) != 0))) return false;    // Arithmetic.
-    if (step.exchanges && (step.reads & (values.carried | values.polled)) != 0) return false;  // A lock-free update.
+    const bool counts = pauses && !uses_memory && std::has_single_bit(step.reads & values.carried);
+    const bool is_arithmetic = builds && !counts && (!pauses || (step.writes & ~kFlags) != 0);
+    const bool walks_memory = (step.address_reads & values.carried) != 0;
+    const bool updates_memory = step.exchanges && (step.reads & (values.carried | values.polled)) != 0;
+    if (is_arithmetic || walks_memory || updates_memory) return false;
     polls = polls || (step.flow == SpinStep::Flow::kBranch && uses_memory);
     values.apply(step);
   }
+  const auto branches = count([](const SpinStep& step) { return step.flow == SpinStep::Flow::kBranch; });
   // A test-and-test-and-set lock waits in its inner loop: time at the exchange is the cost of taking it.
-  if (count([](const SpinStep& step) { return step.exchanges; }) > 0 &&
-      count([](const SpinStep& step) { return step.loads && !step.stack_slot; }) > 1) {
-    return false;
-  }
+  if (branches > 1 && count([](const SpinStep& step) { return step.exchanges; }) > 0) return false;
   if (pauses) return true;
 
   // A working loop may have a path, never taken, that skips all of its work. Such a path has gaps and many branches.
   const AddressRange extent = extent_of(cycle);
-  const auto branches = count([](const SpinStep& step) { return step.flow == SpinStep::Flow::kBranch; });
   const bool has_gaps = count([&](const SpinStep& step) { return !extent.contains(step.range.begin); }) > 0;
   return polls && (branches == 1 || (branches <= kMostBranchesWithoutPause && !has_gaps)) &&
          all_memory_decides_a_branch(cycle);
 }
 
+std::optional<SpinStep> step_at(const Binary& binary, FileAddress address) {
+  return binary.processor() == Processor::kArm64 ? arm64_spin_step(binary, address) : x86_spin_step(binary, address);
+}
+
 // Follows each short path from the address back to itself, so that the size of the function does not matter.
 class CycleSearch {
  public:
-  CycleSearch(const Binary& binary, FileAddress start) : binary_(binary), start_(start) {}
+  CycleSearch(const Binary& binary, FileAddress start) : binary_(binary), start_(start) { follow(start, 0); }
 
-  std::optional<AddressRange> run() { return follow(start_, 0) ? std::optional(extent_of(path_)) : std::nullopt; }
+  // The innermost loop, where the time goes. Empty if there is none.
+  const Cycle& shortest() const { return shortest_; }
 
  private:
-  bool follow(FileAddress address, int branches) {
-    if (address == start_ && !path_.empty()) return only_waits(path_);
+  void follow(FileAddress address, int branches) {
+    if (!shortest_.empty() && path_.size() >= shortest_.size()) return;
+    if (address == start_ && !path_.empty()) shortest_ = path_;
     const auto is_here = [&](const SpinStep& step) { return step.range.begin == address; };
-    if (path_.size() == kMostSteps || std::any_of(path_.begin(), path_.end(), is_here)) return false;
-    const auto step =
-        binary_.processor() == Processor::kArm64 ? arm64_spin_step(binary_, address) : x86_spin_step(binary_, address);
-    if (!step || (step->stores && !step->stack_slot)) return false;
-    if (step->flow == SpinStep::Flow::kBranch && ++branches > kMostBranches) return false;
+    if (path_.size() == kMostSteps || std::any_of(path_.begin(), path_.end(), is_here)) return;
+    const auto step = step_at(binary_, address);
+    if (!step || (step->flow == SpinStep::Flow::kBranch && ++branches > kMostBranches)) return;
     path_.push_back(*step);
-    if (step->flow != SpinStep::Flow::kNext && follow(step->target, branches)) return true;
-    if (step->flow != SpinStep::Flow::kJump && follow(step->range.end, branches)) return true;
+    if (step->flow != SpinStep::Flow::kNext) follow(step->target, branches);
+    if (step->flow != SpinStep::Flow::kJump) follow(step->range.end, branches);
     path_.pop_back();
-    return false;
   }
 
   const Binary& binary_;
   const FileAddress start_;
   Cycle path_;
+  Cycle shortest_;
 };
 
 }  // namespace
 
 std::optional<AddressRange> spin_loop_at(Binary& binary, FileAddress address) {
-  return binary.processor() == Processor::kOther ? std::nullopt : CycleSearch(binary, address).run();
+  if (binary.processor() == Processor::kOther) return std::nullopt;
+  const Cycle cycle = CycleSearch(binary, address).shortest();
+  if (!cycle.empty()) return only_waits(cycle) ? std::optional(extent_of(cycle)) : std::nullopt;
+  return binary.processor() == Processor::kX86_64 ? x86_pause_at(binary, address) : std::nullopt;
 }
 
 bool is_polling_function(std::string_view name) {

@@ -9,7 +9,7 @@
 namespace causal::symbols {
 
 // The small loop around `address`, if all that it does is poll memory, or poll and `pause`.
-// `address` must be the start of an instruction, as the address of a sample is. Only code bytes are read.
+// In a loop too large to judge, just the `pause`. `address` must start an instruction, as a sample's does.
 std::optional<AddressRange> spin_loop_at(Binary& binary, FileAddress address);
 
 // True for the polling functions of MPI and OpenMP libraries, whose loops are too large to recognise.

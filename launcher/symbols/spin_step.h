@@ -32,4 +32,7 @@ struct SpinStep {
 std::optional<SpinStep> x86_spin_step(const Binary& binary, FileAddress address);
 std::optional<SpinStep> arm64_spin_step(const Binary& binary, FileAddress address);
 
+// A `pause` and the instruction after it, where a sample taken during the pause lands, if `address` is either.
+std::optional<AddressRange> x86_pause_at(Binary& binary, FileAddress address);
+
 }  // namespace causal::symbols

@@ -1,8 +1,12 @@
+#include <algorithm>
+
 #include "symbols/spin_step.h"
 #include "symbols/x86_decoder.h"
 
 namespace causal::symbols {
 namespace {
+
+constexpr std::array<std::uint8_t, 2> kPause{0xf3, 0x90};
 
 Locations location_of(ZydisRegister name) {
   if (ZydisRegisterGetClass(name) == ZYDIS_REGCLASS_FLAGS) return kFlags;
@@ -73,6 +77,15 @@ bool clears_register(const X86Instruction& instruction) {
          operands[1].type == ZYDIS_OPERAND_TYPE_REGISTER && operands[0].reg.value == operands[1].reg.value;
 }
 
+// The bytes of a pause may also be the end of one instruction and a `nop`.
+bool starts_instruction(Binary& binary, FileAddress address) {
+  const auto function = binary.function_range(address);
+  if (!function) return false;
+  auto instruction = decode_x86(binary, function->begin);
+  while (instruction && instruction->range.begin < address) instruction = decode_x86(binary, instruction->range.end);
+  return instruction && instruction->range.begin == address;
+}
+
 }  // namespace
 
 std::optional<SpinStep> x86_spin_step(const Binary& binary, FileAddress address) {
@@ -100,6 +113,16 @@ std::optional<SpinStep> x86_spin_step(const Binary& binary, FileAddress address)
     step.target = *target;
   }
   return step;
+}
+
+std::optional<AddressRange> x86_pause_at(Binary& binary, FileAddress address) {
+  const auto is_pause = [&](FileAddress place) {
+    return std::ranges::equal(binary.bytes(range_of(place, kPause.size())), kPause);
+  };
+  const FileAddress pause = is_pause(address) ? address : advance(address, -kPause.size());
+  if (!is_pause(pause) || (pause != address && !starts_instruction(binary, pause))) return std::nullopt;
+  const auto next = decode_x86(binary, advance(pause, kPause.size()));
+  return next ? std::optional(AddressRange{pause, next->range.end}) : std::nullopt;
 }
 
 }  // namespace causal::symbols

@@ -1,0 +1,1 @@
+causal_test(symbols_tests symbols)
