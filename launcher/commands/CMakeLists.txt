@@ -1,5 +1,6 @@
 launcher_component(commands
   cli
+  heap
   page
   process
   report

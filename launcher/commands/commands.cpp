@@ -6,6 +6,7 @@ std::vector<cli::Command> all() {
   std::vector<cli::Command> commands;
   commands.push_back(report());
   commands.push_back(plot());
+  commands.push_back(heap());
   return commands;
 }
 

@@ -9,6 +9,7 @@ namespace causal::commands {
 
 cli::Command report();
 cli::Command plot();
+cli::Command heap();
 
 // In the order that the help lists them.
 std::vector<cli::Command> all();

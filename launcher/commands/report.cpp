@@ -7,6 +7,7 @@
 #include "cli/error.h"
 #include "cli/terminal.h"
 #include "commands/commands.h"
+#include "heap/report.h"
 #include "profile/target.h"
 
 namespace causal::commands {
@@ -14,6 +15,7 @@ namespace {
 
 struct Options {
   report::Request request;
+  heap::ReportRequest heap;
   cli::Words files;
   std::string by;
   std::optional<std::int64_t> top;
@@ -49,7 +51,9 @@ int execute(Options& options) {
   cli::Words& inputs = options.request.inputs;
   inputs.insert(inputs.end(), options.files.begin(), options.files.end());
   if (inputs.empty()) inputs = {report::default_input()};
-  return report_profiles(options);
+  if (!options.heap.applies_to(inputs)) return report_profiles(options);
+  print(heap::report(inputs.front(), options.heap, options.json));
+  return 0;
 }
 
 }  // namespace
@@ -57,7 +61,7 @@ int execute(Options& options) {
 cli::Command report() {
   const auto options = std::make_shared<Options>();
   report::Request& request = options->request;
-  return {
+  cli::Command command{
       .name = "report",
       .summary = "Rank what is worth making faster, from one or more profiles",
       .usage = "[OPTIONS] [FILE...]",
@@ -85,6 +89,8 @@ cli::Command report() {
                    "causal report -i new.jsonl --baseline old.jsonl", "causal report --split-hosts profile-*.jsonl"},
       .execute = [options](const cli::Words&) { return execute(*options); },
   };
+  options->heap.add_options(command.options);
+  return command;
 }
 
 }  // namespace causal::commands

@@ -1,0 +1,1 @@
+launcher_component(heap cli process symbols nlohmann_json::nlohmann_json PkgConfig::zlib)

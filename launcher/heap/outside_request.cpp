@@ -1,0 +1,29 @@
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+
+#include <cstdio>
+#include <memory>
+
+#include "cli/error.h"
+#include "heap/handshake.h"
+#include "heap/reader.h"
+#include "heap/recorder.h"
+
+namespace causal::heap {
+
+void request_snapshot(const std::string& file, const std::string& name) {
+  const Header header = read_header(file);
+  const std::unique_ptr<shared::Session, int (*)(const void*)> session(shared::attach_session(header.session.c_str()),
+                                                                       shmdt);
+  // There is room for one request, so askers take turns.
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> turn(std::fopen(file.c_str(), "re"), std::fclose);
+  if (turn) flock(fileno(turn.get()), LOCK_EX);
+  if (!session || !shared::ask(*session, session->outside, shared::Request::kSnapshot, name.c_str(), 0)) {
+    throw Error(
+        fmt::format("no run that is writing {} answers", file),
+        "Ask while `causal heap` is running, as the same user and in the same container, and name its file with -o.");
+  }
+}
+
+}  // namespace causal::heap

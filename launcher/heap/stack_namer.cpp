@@ -1,0 +1,61 @@
+#include "heap/stack_namer.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "cli/error.h"
+
+namespace causal::heap {
+
+StackNamer::Module StackNamer::open(const Call& call) {
+  Module module{call.binary};
+  if (call.binary.empty()) return module;
+  std::error_code failure;
+  if (const auto real = std::filesystem::canonical(call.binary, failure); !failure) module.path = real;
+  try {
+    // Only a regular file is opened: the name comes from the program's memory, and a pipe would block.
+    if (!std::filesystem::is_regular_file(module.path, failure)) throw Error(module.path + " is gone", "");
+    module.binary = std::make_unique<symbols::Binary>(module.path);
+    module.is_in_scope = scope_.includes_binary(*module.binary, call.is_executable);
+  } catch (const Error& error) {
+    warnings_.push_back(
+        fmt::format("Some frames have no names: {}. Keep the file in place until the run ends.", error.what()));
+  }
+  return module;
+}
+
+std::vector<std::uint32_t> StackNamer::name(Module& module, symbols::FileAddress address) {
+  symbols::InlineChain chain = module.binary ? module.binary->frames_at(address) : symbols::InlineChain{};
+  if (chain.empty()) chain.emplace_back();
+  if (module.is_in_scope) {
+    for (std::string& warning : module.binary->take_warnings()) warnings_.push_back(std::move(warning));
+  }
+  std::vector<std::uint32_t> frames;
+  for (auto named = chain.rbegin(); named != chain.rend(); ++named) {
+    const bool has_line = !named->file.empty() && named->line != 0;
+    Frame frame{.function = std::string(named->function), .binary = module.path, .inlined = !frames.empty()};
+    if (has_line) {
+      frame.file = named->file;
+      frame.line = named->line;
+      frame.column = named->column;
+    } else if (frame.function.empty()) {
+      frame.address = static_cast<std::uint64_t>(address);
+    }
+    frame.user = module.is_in_scope && (named->file.empty() || scope_.includes_source(named->file));
+    frames.push_back(writer_.frame(frame));
+  }
+  return frames;
+}
+
+Stack StackNamer::extend(Stack caller, const Call& call) {
+  auto known = modules_.find(call.binary);
+  if (known == modules_.end()) known = modules_.emplace(call.binary, open(call)).first;
+  Module& module = known->second;
+  std::vector<std::uint32_t>& frames = module.frames[call.address];
+  if (frames.empty()) frames = name(module, call.address);
+  for (const std::uint32_t frame : frames) caller = writer_.node({caller, frame});
+  return caller;
+}
+
+}  // namespace causal::heap

@@ -1,0 +1,49 @@
+// Turns the addresses of stacks into frames, during the run, so that the file needs no binary afterwards.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "heap/writer.h"
+#include "symbols/binary.h"
+#include "symbols/scope.h"
+
+namespace causal::heap {
+
+class StackNamer {
+ public:
+  StackNamer(Writer& writer, symbols::Scope scope) : writer_(writer), scope_(std::move(scope)) {}
+
+  struct Call {
+    const std::string& binary;  // Empty for code that is in no file.
+    bool is_executable;
+    symbols::FileAddress address;
+  };
+
+  // The stack of `caller` followed by `call` and whatever was inlined there.
+  Stack extend(Stack caller, const Call& call);
+
+  // Why some names are missing, each with its remedy.
+  std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }
+
+ private:
+  struct Module {
+    std::string path;
+    std::unique_ptr<symbols::Binary> binary;  // Null if it cannot be read.
+    bool is_in_scope = false;
+    std::map<symbols::FileAddress, std::vector<std::uint32_t>> frames;  // Outermost first.
+  };
+
+  Module open(const Call& call);
+  std::vector<std::uint32_t> name(Module& module, symbols::FileAddress address);
+
+  Writer& writer_;
+  symbols::Scope scope_;
+  std::map<std::string, Module> modules_;
+  std::vector<std::string> warnings_;
+};
+
+}  // namespace causal::heap

@@ -1,0 +1,51 @@
+// Writes a heap file as the run goes, so that all that has been flushed can be read whatever happens next.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "heap/gzip_file.h"
+#include "heap/recording.h"
+
+namespace causal::heap {
+
+class Writer {
+ public:
+  // Changes nothing yet. Throws Error if the file cannot be written, is in use, or is not a heap file.
+  explicit Writer(std::string path);
+  ~Writer();
+  Writer(const Writer&) = delete;
+  Writer& operator=(const Writer&) = delete;
+
+  // Replaces what the file held.
+  void begin(const Header& header);
+
+  // Each gives the index of its argument, adding it if it is new.
+  std::uint32_t frame(const Frame& frame);
+  Stack node(Node node);
+  std::size_t add_process(const Process& process);
+
+  void add_snapshot(std::size_t process, const Snapshot& snapshot);
+  void add_note(const std::string& text);
+  void flush();
+
+  // A write that fails must not disturb the program, so it is only here that it throws Error.
+  void finish();
+
+ private:
+  void write(const std::string& record);
+  void write_new_stacks();
+
+  std::string path_;
+  int descriptor_ = -1;  // Until begin() hands it to file_, which writes something even if only closed.
+  GzipFile file_{nullptr, gzclose};
+  int failure_ = 0;
+  bool is_flushed_ = true;
+  std::map<Frame, std::uint32_t> frames_{{Frame{}, 0}};
+  std::map<Node, Stack> nodes_{{Node{}, kNoStack}};
+  std::vector<const Frame*> new_frames_;
+  std::vector<Node> new_nodes_;
+  std::size_t process_count_ = 0;
+};
+
+}  // namespace causal::heap

@@ -1,0 +1,117 @@
+#include "heap/allocator.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <malloc.h>
+
+#include <mutex>
+
+#include "heap/operator_hooks.h"
+#include "heap/scratch_pool.h"
+#include "heap/spin_lock.h"
+
+namespace causal::heap {
+
+constinit Allocator allocator{};
+
+namespace {
+
+constinit SpinLock resolving{};
+constinit std::atomic<bool> resolved = false;
+
+struct mallinfo2 (*glibc_totals)();
+int (*jemalloc_control)(const char*, void*, std::size_t*, void*, std::size_t);
+int (*tcmalloc_property)(const char*, std::size_t*);
+
+const link_map* object_of(const void* code) {
+  dl_find_object object;
+  return _dl_find_object(const_cast<void*>(code), &object) == 0 ? object.dlfo_link_map : nullptr;
+}
+
+// True if the function belongs to the allocator, and not to a library behind it.
+template <typename Function>
+bool find_next(Function*& function, const char* name) {
+  void* const address = dlsym(RTLD_NEXT, name);
+  function = reinterpret_cast<Function*>(address);
+  return is_part_of_allocator(address);
+}
+
+shared::AllocatorKind identify() {
+  using Kind = shared::AllocatorKind;
+  if (find_next(jemalloc_control, "mallctl")) return Kind::kJemalloc;
+  if (find_next(tcmalloc_property, "MallocExtension_GetNumericProperty")) return Kind::kTcmalloc;
+  const char* (*libc_version)() = nullptr;
+  return find_next(libc_version, "gnu_get_libc_version") && find_next(glibc_totals, "mallinfo2") ? Kind::kGlibc
+                                                                                                 : Kind::kOther;
+}
+
+bool read_jemalloc(const char* name, std::size_t& value) {
+  std::size_t size = sizeof value;
+  return jemalloc_control(name, &value, &size, nullptr, 0) == 0;
+}
+
+}  // namespace
+
+void resolve_allocator() {
+  if (resolved.load(std::memory_order_acquire)) return;
+  const std::lock_guard hold(resolving);
+  if (resolved) return;
+  const ScratchPool::Use scratch;
+  find_next(allocator.malloc, "malloc");
+  find_next(allocator.free, "free");
+  find_next(allocator.calloc, "calloc");
+  find_next(allocator.realloc, "realloc");
+  find_next(allocator.posix_memalign, "posix_memalign");
+  find_next(allocator.aligned_alloc, "aligned_alloc");
+  find_next(allocator.memalign, "memalign");
+  find_next(allocator.valloc, "valloc");
+  allocator.has_own_pvalloc = find_next(allocator.pvalloc, "pvalloc");
+  if (!find_next(allocator.usable_size, "malloc_usable_size")) allocator.usable_size = nullptr;
+  find_next(allocator.dlclose, "dlclose");
+  allocator.kind = identify();
+  resolve_operators();
+  resolved.store(true, std::memory_order_release);
+}
+
+bool is_part_of_allocator(const void* code) {
+  return code != nullptr && object_of(code) == object_of(reinterpret_cast<const void*>(allocator.malloc));
+}
+
+const char* hidden_allocator() {
+  void* const first = dlsym(RTLD_DEFAULT, "malloc");
+  if (object_of(first) == object_of(reinterpret_cast<const void*>(&hidden_allocator))) return nullptr;
+  Dl_info place;
+  void* symbol = nullptr;
+  if (dladdr1(first, &place, &symbol, RTLD_DL_SYMENT) == 0 || symbol == nullptr) return nullptr;
+  // An executable that takes malloc's address has a stub of that name, which leads to ours.
+  return static_cast<const ElfW(Sym)*>(symbol)->st_shndx == SHN_UNDEF ? nullptr : place.dli_fname;
+}
+
+bool read_allocator_totals(shared::AllocatorReading& reading) {
+  std::size_t in_use = 0;
+  std::size_t held = 0;
+  switch (allocator.kind) {
+    case shared::AllocatorKind::kGlibc: {
+      const struct mallinfo2 totals = glibc_totals();
+      in_use = totals.uordblks + totals.hblkhd;
+      held = totals.arena + totals.hblkhd;
+      break;
+    }
+    case shared::AllocatorKind::kJemalloc: {
+      std::uint64_t refresh = 1;
+      jemalloc_control("epoch", nullptr, nullptr, &refresh, sizeof refresh);
+      if (!read_jemalloc("stats.allocated", in_use) || !read_jemalloc("stats.mapped", held)) return false;
+      break;
+    }
+    case shared::AllocatorKind::kTcmalloc:
+      if (tcmalloc_property("generic.current_allocated_bytes", &in_use) == 0) return false;
+      tcmalloc_property("generic.heap_size", &held);
+      break;
+    case shared::AllocatorKind::kOther: return false;
+  }
+  reading.in_use = static_cast<std::int64_t>(in_use);
+  reading.held = static_cast<std::int64_t>(held);
+  return true;
+}
+
+}  // namespace causal::heap

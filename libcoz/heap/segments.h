@@ -1,0 +1,108 @@
+// The whole contract between `causal heap` and the library that it injects. All of it starts as zeros.
+// The program can damage any of it, so the launcher copies what it reads and then checks it.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+
+#include "heap/sums.h"
+
+namespace causal::heap::shared {
+
+inline constexpr char kSessionVariable[] = "CAUSAL_HEAP_SESSION";    // "SEGMENT-ID:TOKEN"
+inline constexpr std::uint64_t kLayout = 0x31'70'61'65'68'7a'6f'63;  // Changes whenever this file's layout does.
+
+using Name = std::array<char, 256>;
+using Path = std::array<char, 1024>;
+using Word = std::atomic<std::uint32_t>;
+
+// The asker fills it in, raises `asked` and rings the doorbell. The launcher then makes `answered` equal.
+struct Request {
+  enum Kind : std::uint32_t { kSnapshot, kSnapshotAtOwnTime, kExiting };
+  Word asked;
+  Word answered;
+  std::uint32_t kind;
+  std::int64_t own_time;
+  Name name;
+};
+
+// An offer that cannot be attached, so that a process gives up at once.
+inline constexpr std::uint32_t kNoMoreHeaps = UINT32_MAX;
+
+// One for the run. The launcher writes the plain fields before it starts the program.
+struct Session {
+  std::uint64_t layout;
+  std::uint64_t token;  // Tells this session from a later segment that has the same id.
+  std::uint64_t sample_bytes;
+  std::int32_t launcher;
+  Word closed;    // Nobody will answer any more.
+  Word doorbell;  // Raised to wake the launcher.
+  // One more than the id of an unused ProcessHeap, or 0. A process attaches it, then claims it by storing 0.
+  std::array<Word, 4> offers;
+  Word offers_made;
+  Word unrecorded_processes;
+  Request outside;  // Of `causal heap --snapshot`.
+};
+
+// Index into ProcessHeap::stacks, which is a tree. Stack 0 is the root, and also stands for any that did not fit.
+enum class StackId : std::uint32_t {};
+
+struct StackNode {
+  StackId caller;
+  std::uint32_t module;   // One more than an index into ProcessHeap::modules, or 0 for code that is in no file.
+  std::uint64_t address;  // Inside the calling instruction, as the module's file states it.
+};
+
+// What one thread has allocated and freed of one stack's blocks. Only that thread writes it.
+// Before its first change after a new peak, or after the launcher makes a cut, it saves its sums as they were.
+// So the heap at either moment can be read later, and neither costs a copy of the whole table.
+struct alignas(64) Tally {
+  Sums now;
+  std::atomic<std::int64_t> peak_seen;
+  Sums at_peak;
+  Word cut_seen;
+  std::atomic<StackId> stack;
+  Sums at_cut;
+};
+
+// The allocator's own totals, and how much of them our blocks explain, at one moment.
+struct AllocatorReading {
+  std::int64_t time;  // CLOCK_MONOTONIC; 0 if there has been none.
+  std::int64_t in_use;
+  std::int64_t held;
+  std::int64_t attributed;
+};
+
+enum class AllocatorKind : std::uint32_t { kOther, kGlibc, kJemalloc, kTcmalloc };
+
+// One for each process image: a fork or an exec starts a new one, empty. The process writes all but `cut`.
+// Each count is raised only after the entry that it takes in has been written.
+struct ProcessHeap {
+  Word described;  // Set once the next four fields are.
+  std::int32_t pid;
+  std::int32_t parent;
+  AllocatorKind allocator;
+  Path program;
+  Path hidden_allocator;  // The file whose malloc comes before ours, if one does. Written a little later.
+
+  Request request;
+  AllocatorReading latest_reading;
+  AllocatorReading highest_reading;
+  std::atomic<std::int64_t> private_bytes;  // Of our tables in the process.
+  Word lost_blocks;                         // No memory could be had to record them.
+  Word module_count;
+  Word stack_count;
+  Word tally_count;  // Raised first: a tally that is still zeros is harmless.
+
+  alignas(64) std::atomic<std::int64_t> live_bytes;
+  alignas(64) std::atomic<std::int64_t> peak_bytes;
+  std::atomic<std::int64_t> peak_time;
+  Word cut;  // The launcher raises it before it reads the tallies.
+
+  std::array<Path, 4096> modules;
+  std::array<StackNode, 1 << 22> stacks;
+  std::array<Tally, 1 << 20> tallies;
+};
+
+}  // namespace causal::heap::shared

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <sched.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include <atomic>
+
+namespace causal::heap {
+
+// One byte, unlocked when zero. It goes on to sleep, so that a holder of lower priority gets to run.
+class SpinLock {
+ public:
+  bool try_lock() { return !held_.exchange(true, std::memory_order_acquire); }
+  void unlock() { held_.store(false, std::memory_order_release); }
+
+  void lock() {
+    while (!try_lock()) [[unlikely]] {
+        wait();
+      }
+  }
+
+ private:
+  [[gnu::noinline]] void wait() const {
+    const timespec nap{0, 50'000};
+    for (int round = 0; held_.load(std::memory_order_relaxed); round += round < 1000) {
+      if (round == 1000) {
+        syscall(SYS_nanosleep, &nap, nullptr);
+      } else if (round > 980) {
+        sched_yield();
+      }
+    }
+  }
+
+  std::atomic<bool> held_;
+};
+
+}  // namespace causal::heap
