@@ -86,7 +86,8 @@ std::optional<FunctionCode> DebugInfo::read_function(Unit& unit, FileAddress add
   if (!unit.has_bad_entries) unit.has_bad_entries = !attempt(unit, read_described);
   const std::span<const LineRow> rows = unit.lines->rows_from(address);
   if (code || rows.empty()) return code;
-  const Outline bounds = outline().value_or(Outline{{rows[0].address, rows[1].address}});
+  // The row may have begun in the function before, and run on through the padding after it.
+  const Outline bounds = outline().value_or(Outline{{address, rows[1].address}});
   attempt(unit,
           [&] { code.emplace(InlineTree(bounds.range), *unit.lines, unit.die.cu, sources_, names_, bounds.name); });
   return code;

@@ -245,6 +245,29 @@ pub fn entry(counter: &mut Counter, values: &[u64]) { counter.add(values) }
   }
 }
 
+TEST(Builds, AParallelRegionIsNamedForItsFunctionOrItsLine) {
+  const SampleProgram sample;
+  sample.write("omp.cpp",
+               "#include \"inner.h\"\nnamespace app { void run(int) {\n#pragma omp parallel\nMARK(C);\n} }\n");
+  sample.must(
+      "g++ -O2 -g -fopenmp -shared -fPIC omp.cpp -o gcc && clang++ -O2 -g -fopenmp -fPIC -c omp.cpp && g++ -shared "
+      "omp.o -o clang");
+  Binary by_gcc(sample.file("gcc"));
+  Binary by_clang(sample.file("clang"));
+  EXPECT_EQ(describe_mark(by_gcc, 'C'), "app::run omp.cpp:4");
+  EXPECT_EQ(by_gcc.find_function("run").at(0).entries.size(), 1);
+  EXPECT_EQ(by_clang.frames_at(mark(by_clang, 'C')).back().function, "{parallel:3}");
+}
+
+TEST(Builds, AskingAboutPaddingDoesNotHideTheFunctionBeforeIt) {
+  const SampleProgram sample;
+  sample.must(gcc("-falign-functions=256"));
+  Binary binary(sample.file("app"));
+  const FileAddress end = binary.function_range(mark(binary, 'A')).value().end;
+  binary.frames_at(end);
+  EXPECT_EQ(binary.frames_at(advance(end, -1)).back().function, "app::Widget::work");
+}
+
 TEST(Builds, WithoutDebugInformationSymbolsNameTheFunction) {
   const SampleProgram sample;
   sample.must(gcc("-g0"));
