@@ -36,7 +36,7 @@ export function simulatedProfile(simulation: Simulation): string {
   const noise = () => 1 + 0.05 * ((seed = (seed * 48271) % 2147483647) / 2147483647 - 0.5);
 
   const experiment = ({ location, kind, share, gain }: SimulatedTarget, speedup: number) => {
-    const left = 1 - gain(speedup);
+    const left = speedup === 0 ? 1 : 1 - gain(speedup);
     const selected_time = Math.round((SLICE * share) / left);
     const selected = { selected: location, kind, selected_time, selected_samples: Math.round(selected_time / 1e6) };
     records.push({ type: "experiment", run, ...selected, speedup, start, duration: SLICE });

@@ -1,5 +1,5 @@
 // The page's findings, in words.
-import { headlineGain } from "./estimate";
+import { largestSpeedup } from "./estimate";
 import { duration, interval, percent, type Namer } from "./format";
 import type { Kind, Point, Target, Verdict } from "./report";
 
@@ -40,19 +40,21 @@ function gainAnswer(point: Point, best: Target, short: Namer): Answer {
   const gain = best.best_gain ?? 0;
   const speedup = best.best_speedup ?? 1;
   const bounds = interval(best.best_gain_low, best.best_gain_high);
-  const plateau = best.levels_off_at;
+  const cost = costName(point);
+  const stillRising = best.levels_off_at == null && speedup >= largestSpeedup(best.curve);
+  const costs = point.baseline ? `: from ${duration(point.baseline)} to ${duration(point.baseline * (1 - gain))}` : "";
   return {
     headline: [
       "Speed up ",
       { code: name },
       ...(aside ? [" in ", { code: aside }] : []),
-      `: ${percent(speedup)} faster there cuts ${costName(point)} by ${percent(gain)}`,
-      plateau == null ? "." : `, and the gain levels off at about ${percent(plateau)} faster.`,
+      stillRising
+        ? `: that cuts ${cost} by up to ${percent(gain)}, with no sign of levelling off.`
+        : `: ${percent(speedup)} faster cuts ${cost} by ${percent(gain)}, and there the gain levels off.`,
     ],
     details: [
-      point.baseline ? `That is ${duration(point.baseline)} down to ${duration(point.baseline * (1 - gain))}.` : "",
-      bounds ? `The 95% interval of the gain is ${bounds}.` : "",
-      plateau == null ? "The experiments show no point at which the gain levels off." : "",
+      `That is with ${speedup < 1 ? percent(speedup) : "all"} of its time removed${costs}.`,
+      bounds ? `The gain's 95% interval is ${bounds}.` : "",
     ],
   };
 }
@@ -73,12 +75,12 @@ function noGainAnswer(point: Point, kind: Kind): Answer {
 }
 
 function contentionRemark(point: Point, short: Namer): string {
-  const worst = point.targets
+  const hottest = point.targets
     .filter((target) => target.verdict === "contention")
-    .sort((a, b) => (headlineGain(a) ?? 0) - (headlineGain(b) ?? 0));
-  if (worst.length === 0) return "";
-  const named = worst.slice(0, 2).map((target) => labels(target, short).name);
-  const places = worst.length > 2 ? `${named.join(", ")} and ${worst.length - 2} more` : named.join(" and ");
+    .sort((a, b) => (b.sample_share ?? 0) - (a.sample_share ?? 0));
+  if (hottest.length === 0) return "";
+  const named = hottest.slice(0, 2).map((target) => labels(target, short).name);
+  const places = hottest.length > 2 ? `${named.join(", ")} and ${hottest.length - 2} more` : named.join(" and ");
   return `There is contention at ${places}: a speedup there slows the program.`;
 }
 

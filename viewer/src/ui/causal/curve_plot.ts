@@ -29,7 +29,7 @@ function describe(point: Measured): string {
 function spacedOut(curve: Curve, gap: number): Curve {
   let last = -Infinity;
   return curve.filter(({ speedup }) => {
-    if (speedup - last < gap) return false;
+    if (speedup === 0 || speedup - last < gap) return false;
     last = speedup;
     return true;
   });
@@ -72,7 +72,7 @@ export function curvePlot(plot: CurvePlot, width: number): Plot.PlotOptions {
         labelOffset: 56,
       }),
       Plot.areaY(bounded, { ...bounds, fill: colour, fillOpacity: 0.15 }),
-      Plot.ruleX(bounded, { ...bounds, stroke: colour, strokeOpacity: 0.45 }),
+      Plot.ruleX(bounded, { ...bounds, stroke: colour, strokeOpacity: 0.2 }),
       Plot.ruleY([0], { stroke: quiet }),
       Plot.ruleX(plateau, { stroke: quiet, strokeDasharray: "2 3" }),
       Plot.text(plateau, { x: Plot.identity, text: () => "levels off", frameAnchor: "top", dy: -13, fill: quiet }),

@@ -96,20 +96,29 @@ function ReportPage({ content, report, viewing }: Props & { report: Report }) {
         )}
         <Notes notes={report.notes} open={!point?.targets.length} />
       </section>
-      {point && point.targets.length > 0 && (
-        <div class="columns">
-          <TargetTable {...{ point, rows, sort, short, viewing }} kind={report.by} selected={target} select={select} />
-          {target && <TargetDetail {...{ point, target, short, viewing, select }} sources={content.sources} />}
+      <div class="columns">
+        <div class="column">
+          {point && point.targets.length > 0 && (
+            <TargetTable
+              {...{ point, rows, sort, short, viewing }}
+              kind={report.by}
+              selected={target}
+              select={select}
+            />
+          )}
+          <HotAgainstWorthwhile {...{ report, point, short }} select={(location) => reveal({ target: location })} />
         </div>
-      )}
-      <div class="cards">
-        <HotAgainstWorthwhile {...{ report, point, short }} select={(location) => reveal({ target: location })} />
-        <PointOverview {...{ report, short }} select={(name) => reveal({ point: name, target: undefined })} />
-        {point && <Gone point={point} short={short} />}
-        <Runs
-          runs={report.runs}
-          more={[["Unattributed", unattributed ? `${percent(unattributed)} of samples fell on no profiled line` : ""]]}
-        />
+        <div class="column">
+          {point && target && <TargetDetail {...{ point, target, short, viewing, select }} sources={content.sources} />}
+          <PointOverview {...{ report, short }} select={(name) => reveal({ point: name, target: undefined })} />
+          {point && <Gone point={point} short={short} />}
+          <Runs
+            runs={report.runs}
+            more={[
+              ["Unattributed", unattributed ? `${percent(unattributed)} of samples fell on no profiled line` : ""],
+            ]}
+          />
+        </div>
       </div>
     </>
   );

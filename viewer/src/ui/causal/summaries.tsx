@@ -20,7 +20,7 @@ export function HotAgainstWorthwhile({ report, point, short, select }: Props & {
   return (
     <Summary
       title="Hot against worthwhile"
-      about="An ordinary profiler ranks by samples. Hot code with no gain is not what holds the program back."
+      about="Hot code with no gain is not what holds the program back."
       columns={[KIND_NAMES[report.by], "Share of samples", "Gain at best"]}
       rows={rows.map(({ target, ...row }) => [
         target ? (

@@ -132,11 +132,16 @@ export function TargetDetail({ point, target, sources, short, viewing: { view, c
         options={(width) => curvePlot(plot, width)}
       >
         <span style={{ "--key": plot.colour }}>
-          <i class="key-dot" /> measured in n experiments
+          <i class="key-dot" /> measured n times
         </span>
         {curve.some((each) => each.speedup > 0 && each.low != null) && (
           <span style={{ "--key": plot.colour }}>
             <i class="key-band" /> 95% interval
+          </span>
+        )}
+        {estimate && (
+          <span>
+            <i class="key-ring" /> prediction
           </span>
         )}
         {before && (

@@ -2,7 +2,7 @@
 import { useMemo } from "preact/hooks";
 import { targetsCsv } from "../../model/csv";
 import { gainRange, headlineGain } from "../../model/estimate";
-import { decimal, percent, signedPercent, type Namer } from "../../model/format";
+import { decimal, interval, percent, signedPercent, type Namer } from "../../model/format";
 import { SORTS, type Ranked, type Sort } from "../../model/ranking";
 import type { Kind, Point, Target } from "../../model/report";
 import { KIND_NAMES, labels } from "../../model/wording";
@@ -33,7 +33,14 @@ function SmallCurve({ target, range: [low, high] }: { target: Target; range: [nu
 
 export function Gain({ target, scale }: { target: Target; scale: number }) {
   const gain = headlineGain(target);
-  if (gain === undefined || target.verdict === "no-gain") return <Verdict target={target} />;
+  if (gain === undefined || target.verdict === "no-gain") {
+    const bounds = interval(target.best_gain_low, target.best_gain_high, signedPercent);
+    return (
+      <span class="unproven">
+        <Verdict target={target} /> <small>{bounds}</small>
+      </span>
+    );
+  }
   return (
     <Bar share={gain / scale} tone={toneOf(target)}>
       <b>{signedPercent(gain)}</b> {target.verdict === "contention" && <Verdict target={target} />}

@@ -162,7 +162,7 @@ export function HeapPage({ content, viewing }: Props) {
         <Notes notes={heap.notes} open={!snapshot?.sites.length} />
       </section>
       {snapshot && <AtSnapshot {...{ content, snapshots, snapshot, short, viewing }} />}
-      <div class="cards">
+      <div class="columns">
         <Summary
           title="Growing steadily"
           columns={["Site", "Growth", "Each second"]}
