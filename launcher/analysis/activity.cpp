@@ -30,7 +30,8 @@ std::optional<Activity::Overall> overall_activity(const Selection& comparisons) 
     count += samples->second.count;
     time += as_double(samples->second.time);
     baseline_time += as_double(samples->second.baseline_time);
-    baselines += as_double(run->runtime.baselines);
+    // The experiments' activity is measured without stalls, so this must be too.
+    baselines += as_double(run->runtime.baselines) * (run->from_coz ? 1 : 1 - one->reference.stalled_share);
   }
   if (count == 0 || time == 0) return std::nullopt;
   const double period = time / count;
@@ -86,12 +87,12 @@ Activity measure_activity(const Selection& comparisons, bool only_target) {
     return activity;
   }
 
-  // The non-negative garrote (Breiman, 1995): nothing within the noise, nearly all of a gap far beyond it.
+  // None of a gap within the noise is applied, and nearly all of one twice as large.
   const double expected_samples = std::max(ran, activity.overall->value * unhurried) / period;
   const double noise = 2 * std::sqrt(activity.overall->relative_variance + 1 / expected_samples);
   const double tolerance = std::max(kActivityTolerance, noise);
   if (std::abs(gap) <= tolerance) return activity;
-  const double applied = 1 - std::pow(tolerance / gap, 2);
+  const double applied = 1 - std::pow(tolerance / gap, 4);
   activity.factor = std::min(kLargestPhaseFactor, std::exp(gap * applied));
   activity.factor_variance = applied * applied * activity.overall->relative_variance;
   if (ratio > kLargestPhaseFactor) activity.untested = activity.overall->value - activity.factor * activity.observed;

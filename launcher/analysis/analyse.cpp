@@ -101,11 +101,11 @@ void analyse_points(const profile::Profile& profile, const Runs& runs, const std
     const auto& wanted = question.points;
     if (!wanted.empty() && std::find(wanted.begin(), wanted.end(), point.name) == wanted.end()) continue;
     const PointBaselines baselines(series);
-    PointReport result{point, host, 0, series.size(), baselines.steady.mean_cost(), baseline_percentiles(series)};
+    PointReport result{point, host, 0, series.size(), baselines.near.steady.mean_cost(), baseline_percentiles(series)};
     for (const Observation& observation : series) result.visits += observation.seen->work;
     result.targets =
         rank(profile, gather_evidence(profile, series, baselines, question.by), baselines, point.kind, shares);
-    note_point(result, series, baselines.steady.stalled_share(), report.notes);
+    note_point(result, series, baselines.near.steady.stalled_share(), report.notes);
     report.points.push_back(std::move(result));
   }
 }

@@ -11,6 +11,7 @@ namespace {
 
 constexpr std::size_t kWholeStream = std::numeric_limits<std::size_t>::max();
 constexpr std::array<std::size_t, 7> kWindows = {1, 2, 4, 8, 16, 32, kWholeStream};
+constexpr std::size_t kMostToChooseBy = 5000;
 constexpr double kWindowTolerance = 1.05;
 constexpr std::size_t kFewestToJudgeStalls = 5;
 constexpr std::size_t kStallNeighbours = 3;
@@ -53,17 +54,23 @@ double variance_of_sum(std::span<const ScaledReference> references) {
   return variance;
 }
 
-Baselines::Baselines(const Series& series, Stalls stalls) {
+Baselines::Baselines(const Series& series, Stalls stalls, Grouping grouping) : grouping_(grouping) {
   for (const Observation& observation : series) {
     if (observation.is_baseline()) baselines_.push_back(&observation);
   }
-  std::sort(baselines_.begin(), baselines_.end(), [](const Observation* a, const Observation* b) {
-    return std::tie(a->stream, a->when, a) < std::tie(b->stream, b->when, b);
-  });
+  std::sort(baselines_.begin(), baselines_.end(), [this](auto* a, auto* b) { return precedes(a, b); });
   index();
   if (stalls == Stalls::kDropped) drop_stalls();
   choose_window();
   measure_noise();
+}
+
+std::size_t Baselines::stream_of(const Observation& observation) const {
+  return grouping_ == Grouping::kByTarget ? static_cast<std::size_t>(observation.slice->target) : observation.stream;
+}
+
+bool Baselines::precedes(const Observation* a, const Observation* b) const {
+  return std::tuple(stream_of(*a), a->when, a) < std::tuple(stream_of(*b), b->when, b);
 }
 
 void Baselines::index() {
@@ -73,7 +80,7 @@ void Baselines::index() {
   epoch_ = baselines_.empty() ? 0 : baselines_.front()->when;
   for (std::size_t i = 0; i < baselines_.size(); ++i) {
     const Observation& baseline = *baselines_[i];
-    streams_.try_emplace(baseline.stream, Stream{i}).first->second.end = i + 1;
+    streams_.try_emplace(stream_of(baseline), Stream{i}).first->second.end = i + 1;
     const Sums sums = running_.back();
     running_.push_back({sums.work + baseline.seen->work, sums.time + baseline.seen->time,
                         sums.elapsed + baseline.elapsed, sums.when + (baseline.when - epoch_)});
@@ -112,18 +119,27 @@ void Baselines::drop_stalls() {
   index();
 }
 
+std::optional<double> Baselines::misfit(std::size_t baseline) const {
+  const std::optional<Reference> reference = from_the_others(baseline);
+  if (!reference) return std::nullopt;
+  const double time = baselines_[baseline]->seen->time;
+  const double expected = baselines_[baseline]->seen->work * reference->cost;
+  return time + expected > 0 ? std::pow((time - expected) / (time + expected), 2) : 0;
+}
+
+std::optional<double> Baselines::misfit(const Observation& baseline) const {
+  const auto found = std::lower_bound(baselines_.begin(), baselines_.end(), &baseline,
+                                      [this](auto* a, auto* b) { return precedes(a, b); });
+  return found != baselines_.end() && *found == &baseline ? misfit(found - baselines_.begin()) : std::nullopt;
+}
+
 // The widest window that predicts each baseline from the others about as well as any does.
 void Baselines::choose_window() {
   std::array<double, kWindows.size()> errors{};
   for (std::size_t candidate = 0; candidate < kWindows.size(); ++candidate) {
     window_ = kWindows.at(candidate);
-    for (std::size_t i = 0; i < baselines_.size(); ++i) {
-      const std::optional<Reference> reference = from_the_others(i);
-      if (!reference) continue;
-      const double time = baselines_[i]->seen->time;
-      const double expected = baselines_[i]->seen->work * reference->cost;
-      if (time + expected > 0) errors.at(candidate) += std::pow((time - expected) / (time + expected), 2);
-    }
+    for (std::size_t i = 0; i < baselines_.size(); i += 1 + baselines_.size() / kMostToChooseBy)
+      errors.at(candidate) += misfit(i).value_or(0);
   }
   const double least = *std::min_element(errors.begin(), errors.end());
   for (std::size_t candidate = 0; candidate < kWindows.size(); ++candidate) {
@@ -150,7 +166,7 @@ void Baselines::measure_noise() {
     const std::optional<Reference> reference = from_the_others(i);
     if (!reference || reference->at_a_step) continue;
     all.add(*baselines_[i]->seen, reference->cost, reference->dilution());
-    each[baselines_[i]->stream].add(*baselines_[i]->seen, reference->cost, reference->dilution());
+    each[stream_of(*baselines_[i])].add(*baselines_[i]->seen, reference->cost, reference->dilution());
   }
   Scatter across;
   for (std::size_t i = 0; i < baselines_.size(); ++i) {
@@ -196,6 +212,7 @@ std::optional<Reference> Baselines::blend(const Stream& stream, std::size_t befo
   reference.cost = std::lerp(early.time, late.time, lateness) / work;
   reference.pace = std::lerp(early.elapsed, late.elapsed, lateness) / work;
   reference.noise = stream.noise;
+  reference.stalled_share = stalled_share_;
   if (two_sided && window != kWholeStream) {
     const double first = cost_of(*baselines_[before - 1]);
     const double second = cost_of(*baselines_[after]);
@@ -205,7 +222,7 @@ std::optional<Reference> Baselines::blend(const Stream& stream, std::size_t befo
 }
 
 std::optional<Reference> Baselines::from_the_others(std::size_t baseline) const {
-  return blend(streams_.at(baselines_[baseline]->stream), baseline, baseline + 1, baselines_[baseline]->when);
+  return blend(streams_.at(stream_of(*baselines_[baseline])), baseline, baseline + 1, baselines_[baseline]->when);
 }
 
 std::size_t Baselines::first_after(const Stream& stream, double when) const {
@@ -215,7 +232,7 @@ std::size_t Baselines::first_after(const Stream& stream, double when) const {
 }
 
 std::optional<Reference> Baselines::reference_for(const Observation& observation) const {
-  if (const auto stream = streams_.find(observation.stream); stream != streams_.end()) {
+  if (const auto stream = streams_.find(stream_of(observation)); stream != streams_.end()) {
     const std::size_t next = first_after(stream->second, observation.when);
     auto own = blend(stream->second, next, next, observation.interleaved ? observation.when : std::nan(""));
     if (own) return own;
@@ -224,7 +241,7 @@ std::optional<Reference> Baselines::reference_for(const Observation& observation
 }
 
 std::vector<const Observation*> Baselines::neighbours_of(const Observation& observation) const {
-  const auto own = streams_.find(observation.stream);
+  const auto own = streams_.find(stream_of(observation));
   const Stream& stream = own != streams_.end() ? own->second : pool_;
   const std::size_t next =
       own != streams_.end() && observation.interleaved

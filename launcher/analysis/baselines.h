@@ -22,9 +22,10 @@ struct Reference {
   };
   std::array<Side, 2> sides;
   double cost = 0;
-  double pace = 0;         // Elapsed time for each unit of work.
-  double noise = 0;        // The relative variance of one baseline.
-  bool at_a_step = false;  // The baselines on either side disagree too much to stand for what lies between.
+  double pace = 0;           // Elapsed time for each unit of work.
+  double noise = 0;          // The relative variance of one baseline.
+  double stalled_share = 0;  // Of all the baselines' time, which was left out.
+  bool at_a_step = false;    // The baselines on either side disagree too much to stand for what lies between.
 
   // The variance of `cost`, in units of one baseline's.
   double dilution() const;
@@ -41,9 +42,10 @@ double variance_of_sum(std::span<const ScaledReference> references);
 class Baselines {
  public:
   enum class Stalls { kKept, kDropped };
+  enum class Grouping { kByStream, kByTarget };
 
   // `series` must outlive this.
-  Baselines(const Series& series, Stalls stalls);
+  Baselines(const Series& series, Stalls stalls, Grouping grouping);
 
   // The nearest baselines on each side, interpolated; and further ones too, if the baselines predict each other as
   // well that way, since few noisy ones would bias a ratio. All of the point's, if the slice's stream has none.
@@ -51,6 +53,9 @@ class Baselines {
 
   // At most two baselines that stand for this slice.
   std::vector<const Observation*> neighbours_of(const Observation& observation) const;
+
+  // How badly the other baselines predict this one, from 0 to 1. Missing if it was dropped, or has no others.
+  std::optional<double> misfit(const Observation& baseline) const;
 
   std::optional<double> mean_cost() const;
   double degrees() const { return degrees_; }          // Of freedom, in the estimate of the noise.
@@ -70,6 +75,9 @@ class Baselines {
     double when = 0;
   };
 
+  std::size_t stream_of(const Observation& observation) const;
+  bool precedes(const Observation* a, const Observation* b) const;
+  std::optional<double> misfit(std::size_t baseline) const;
   void index();
   void drop_stalls();
   void choose_window();
@@ -79,6 +87,7 @@ class Baselines {
   std::optional<Reference> blend(const Stream& stream, std::size_t before, std::size_t after, double when) const;
   std::optional<Reference> from_the_others(std::size_t baseline) const;
 
+  Grouping grouping_;
   std::vector<const Observation*> baselines_;  // By stream, then by time.
   std::vector<Sums> running_;                  // Of the baselines before each index.
   std::map<std::size_t, Stream> streams_;

@@ -39,54 +39,91 @@ double usual_yield(const Selection& comparisons) {
   return yields.empty() ? 0 : -spread_of(std::move(yields)).median;
 }
 
-// The relative costs at one speedup, with those at the nearest others if they are few.
-std::vector<double> peer_costs(const std::vector<Selection>& cells, std::size_t cell) {
-  std::vector<double> costs;
-  const auto add = [&](const Selection& peers) {
-    if (peers.front()->speedup() == 0 && &peers != &cells[cell]) return;
-    for (const Comparison* peer : peers) costs.push_back(relative_cost(*peer));
+// The experiments at one speedup, with those at the nearest others if they are few.
+Selection peers_of(const std::vector<Selection>& cells, std::size_t cell) {
+  Selection peers = cells[cell];
+  const auto add = [&](const Selection& more) {
+    if (more.front()->speedup() > 0) peers.insert(peers.end(), more.begin(), more.end());
   };
-  add(cells[cell]);
-  for (std::size_t reach = 1; costs.size() < kPeers && reach < cells.size(); ++reach) {
+  for (std::size_t reach = 1; peers.size() < kPeers && reach < cells.size(); ++reach) {
     if (cell >= reach) add(cells[cell - reach]);
     if (cell + reach < cells.size()) add(cells[cell + reach]);
   }
-  return costs;
+  return peers;
+}
+
+template <typename Measure>
+Spread spread_by(const Selection& comparisons, Measure measure) {
+  std::vector<double> values;
+  for (const Comparison* one : comparisons) values.push_back(measure(*one));
+  return spread_of(std::move(values));
 }
 
 struct Stalls {
-  std::vector<const Comparison*> slices;
+  Selection slices;
   std::size_t explained = 0;  // By the target having run for that much longer.
+  std::size_t unjudged = 0;   // Slices among peers so scattered that even a long stall would pass.
 };
 
-// A stall is slower than its peers, and slower than the target's activity in it would have it be.
+// A stall is slower than the target's activity in it would have it be. Unless activity explains the costs of its
+// peers well, it must be slower than those too.
 Stalls find_stalls(const Selection& comparisons, double baseline_limit) {
-  std::vector<double> activities;
-  for (const Comparison* one : comparisons) activities.push_back(one->activity);
-  const double usual_activity = spread_of(std::move(activities)).median;
+  const double usual_activity = spread_by(comparisons, [](const Comparison& one) { return one.activity; }).median;
   const double yield = usual_yield(comparisons);
+  const auto unsped_cost = [&](const Comparison& one) {
+    return relative_cost(one) + yield * one.speedup() * one.activity;
+  };
   const double period = sampling_period(comparisons);
   const std::vector<Selection> cells = by_speedup(comparisons);
   Stalls stalls;
   for (std::size_t cell = 0; cell < cells.size(); ++cell) {
-    const std::vector<double> costs = peer_costs(cells, cell);
-    const Spread peers = cells[cell].front()->speedup() == 0 ? Spread{1, 0} : spread_of(costs);
+    const bool baselines = cells[cell].front()->speedup() == 0;
+    const Selection peers = peers_of(cells, cell);
+    const Spread plain = baselines ? Spread{1, 0} : spread_by(peers, relative_cost);
+    const Spread unsped = baselines ? plain : spread_by(peers, unsped_cost);
+    const bool explains = unsped.limit < plain.limit;
+    const double limit = std::max(baseline_limit, std::min(plain.limit, unsped.limit));
+    if (limit > std::max(1.0, 2 * baseline_limit)) stalls.unjudged += cells[cell].size();
     for (const Comparison* one : cells[cell]) {
-      const bool few = costs.size() < kPeers && one->unhurried > 0;
+      // Too few peers say little of the scatter, so allow for the luck of sampling.
+      const bool few = peers.size() < kPeers && one->unhurried > 0;
       const double chance = few ? 2 * one->speedup() * std::sqrt(usual_activity * period / one->unhurried) : 0;
-      const double limit = std::max({baseline_limit, peers.limit, chance});
-      const double excess = relative_cost(*one) - peers.median;
-      if (excess <= limit || relative_cost(*one) <= 1 - yield * one->speedup() * one->activity + limit) continue;
+      const double above_peers = relative_cost(*one) - plain.median;
+      const double excess = explains ? unsped_cost(*one) - unsped.median : std::min(above_peers, unsped_cost(*one) - 1);
+      if (excess <= std::max(limit, chance)) continue;
       stalls.slices.push_back(one);
-      if ((one->activity - usual_activity) * (1 - one->speedup()) >= excess / 2) ++stalls.explained;
+      if ((one->activity - usual_activity) * (1 - one->speedup()) >= std::max(limit, above_peers) / 2)
+        ++stalls.explained;
     }
   }
   return stalls;
 }
 
+// The near ones, where they predict the line's own baselines better than those predict each other.
+const BaselineSets& fittest(const std::vector<const Observation*>& observations, const PointBaselines& baselines) {
+  if (!baselines.own || !observations.front()->run->from_coz) return baselines.near;
+  std::size_t own_baselines = 0;
+  double near_advantage = 0;
+  for (const Observation* observation : observations) {
+    if (!observation->is_baseline()) continue;
+    ++own_baselines;
+    const std::optional<double> own = baselines.own->whole.misfit(*observation);
+    const std::optional<double> near = baselines.near.whole.misfit(*observation);
+    if (own && near) near_advantage += *own - *near;
+  }
+  return own_baselines == 0 || near_advantage > 0 ? baselines.near : *baselines.own;
+}
+
 }  // namespace
 
-std::vector<Comparison> compare(const std::vector<const Observation*>& observations, const PointBaselines& baselines) {
+PointBaselines::PointBaselines(const Series& series) : near(series, Baselines::Grouping::kByStream) {
+  if (std::any_of(series.begin(), series.end(), [](const Observation& one) { return one.run->from_coz; })) {
+    own.emplace(series, Baselines::Grouping::kByTarget);
+  }
+}
+
+std::vector<Comparison> compare(const std::vector<const Observation*>& observations, const PointBaselines& point) {
+  const BaselineSets& baselines = fittest(observations, point);
   std::vector<Comparison> comparisons = against(observations, baselines.steady);
   if (comparisons.empty()) return {};
   const Stalls stalls = find_stalls(all_of(comparisons), baselines.steady.stall_limit());
@@ -97,7 +134,7 @@ std::vector<Comparison> compare(const std::vector<const Observation*>& observati
     set_aside += one.set_aside ? 1 : 0;
   }
   const bool own_doing = stalls.explained >= 2 && stalls.explained * 4 >= stalls.slices.size() * 3;
-  const bool too_many = comparisons.size() >= kPeers && set_aside * 3 > comparisons.size();
+  const bool too_many = comparisons.size() >= kPeers && (set_aside + stalls.unjudged) * 3 > comparisons.size();
   if (own_doing || too_many) comparisons = against(observations, baselines.whole);
   std::erase_if(comparisons, [](const Comparison& one) { return one.speedup() == 0; });
   return comparisons;

@@ -1,6 +1,7 @@
 // One target's experiments, each held against its baselines, with those that the machine stalled set aside.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "analysis/baselines.h"
@@ -22,12 +23,20 @@ struct Comparison {
 
 using Selection = std::vector<const Comparison*>;
 
-struct PointBaselines {
-  explicit PointBaselines(const Series& series)
-      : steady(series, Baselines::Stalls::kDropped), whole(series, Baselines::Stalls::kKept) {}
+struct BaselineSets {
+  BaselineSets(const Series& series, Baselines::Grouping grouping)
+      : steady(series, Baselines::Stalls::kDropped, grouping), whole(series, Baselines::Stalls::kKept, grouping) {}
 
   Baselines steady;
   Baselines whole;
+};
+
+struct PointBaselines {
+  explicit PointBaselines(const Series& series);
+
+  BaselineSets near;
+  // Coz selects a line only while it runs, so a line's own baselines may be more like its speedups than near ones are.
+  std::optional<BaselineSets> own;
 };
 
 // `observations` are all that select the target, baselines too. The result keeps their order.

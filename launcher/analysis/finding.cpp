@@ -14,6 +14,7 @@ constexpr double kBaselineWeight = 2;  // And what the baselines' noise is worth
 constexpr double kLeastGain = 0.005;
 constexpr double kLeastContention = 0.01;
 constexpr double kNegligibleGain = 0.03;
+constexpr double kUsualGain = 0.1;
 constexpr double kActivitySlack = 1.25;
 constexpr double kPickedReach = 1.6;  // Widens an interval to allow for its step being the best of twenty.
 constexpr double kNormalReach = 1.96;
@@ -135,9 +136,9 @@ Judgement Evidence::weigh(Finding finding, profile::PointKind kind) const {
     const double shrunk = best.value * count / (count + 2);
     const double likely =
         activity_.overall ? std::min(shrunk, finding.best_speedup * activity_.overall->value) : shrunk;
-    return {std::move(finding), {1, likely}};
+    return {std::move(finding), {likely > 0 ? Tier::kUntested : Tier::kNothing, likely}};
   }
-  Standing standing{2, best.interval->low};
+  Standing standing{Tier::kSupported, best.interval->low};
   if (activity_.overall && kind == profile::PointKind::kThroughput && !from_coz()) {
     const double most =
         activity_.overall->value * (kActivitySlack + 2 * std::sqrt(activity_.overall->relative_variance));
@@ -147,28 +148,28 @@ Judgement Evidence::weigh(Finding finding, profile::PointKind kind) const {
     finding.verdict = Verdict::kGain;
   } else if (best.interval->high < 0 && best.value <= -kLeastContention && count >= 3) {
     finding.verdict = Verdict::kContention;
-    standing = {-1, -best.interval->high};
+    standing = {Tier::kContention, best.interval->high};
   } else if (best.interval->high < kNegligibleGain) {
     finding.verdict = Verdict::kNoGain;
-    standing = {0, best.value};
+    standing = {Tier::kNothing, best.value};
   } else {
-    // What is left of the estimate when it is shrunk by its own noise.
+    // The estimate, shrunk towards nothing by its own noise.
     const double error = width(best) / (2 * kNormalReach);
-    standing = {1, std::pow(best.value, 3) / (best.value * best.value + 4 * error * error + 1e-12)};
+    standing = {best.value > 0 ? Tier::kPossible : Tier::kNothing, best.value / (1 + std::pow(error / kUsualGain, 2))};
   }
   return {std::move(finding), standing};
 }
 
 std::optional<Judgement> Evidence::judge(const Scatters& pooled, const PointBaselines& baselines,
                                          profile::PointKind kind) const {
-  const double degrees = baselines.steady.degrees();
+  const double degrees = baselines.near.steady.degrees();
   const Noise noise{borrow(scatters_.direct, pooled.direct, degrees),
                     borrow(scatters_.by_activity, pooled.by_activity, degrees)};
   const std::optional<Bounded> slope = fitted_gain(1, 1, noise);
   if (!slope) return std::nullopt;
   Finding finding{
       .slope = *slope, .experiments = comparisons_.size(), .phase_factor = activity_.factor, .curve = curve(noise)};
-  if (kind == profile::PointKind::kLatency) finding.percentiles = percentile_curves(baselines.whole);
+  if (kind == profile::PointKind::kLatency) finding.percentiles = percentile_curves(baselines.near.whole);
   find_best(finding, noise);
   return weigh(std::move(finding), kind);
 }

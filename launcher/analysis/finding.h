@@ -17,9 +17,11 @@ struct Scatters {
   Scatter by_activity;
 };
 
-// Higher is better. Gains that the data supports come first, and contention last.
+// From the bottom of the ranking to its top.
+enum class Tier { kContention, kNothing, kUntested, kPossible, kSupported };
+
 struct Standing {
-  int tier = 0;
+  Tier tier = Tier::kNothing;
   double score = 0;
 };
 

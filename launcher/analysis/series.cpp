@@ -17,26 +17,24 @@ class Streams {
     const auto baselines =
         std::count_if(observations.begin(), observations.end(), std::mem_fn(&Observation::is_baseline));
     const bool alternates = baselines > 0 && baselines < count;
-    const std::size_t shared = alternates ? next_++ : find(commands_, {run.startup.host, run.startup.command});
+    const std::size_t shared = alternates ? next_++ : of_command(run.startup);
     double rank = 0.5;
     for (Observation& observation : observations) {
-      observation.stream = run.from_coz ? find(lines_, observation.slice->target) : shared;
-      observation.interleaved = run.from_coz || alternates || count == 1;
+      observation.stream = shared;
+      observation.interleaved = alternates || count == 1;
       observation.position = rank++ / static_cast<double>(count);
     }
   }
 
  private:
-  template <typename Key>
-  std::size_t find(std::map<Key, std::size_t>& streams, const Key& key) {
-    const auto [entry, added] = streams.try_emplace(key, next_);
+  std::size_t of_command(const profile::Startup& startup) {
+    const auto [entry, added] = commands_.try_emplace({startup.host, startup.command}, next_);
     next_ += added ? 1 : 0;
     return entry->second;
   }
 
   std::size_t next_ = 0;
   std::map<std::pair<std::string, std::vector<std::string>>, std::size_t> commands_;
-  std::map<profile::TargetId, std::size_t> lines_;
 };
 
 }  // namespace

@@ -20,8 +20,8 @@ struct Observation {
   double when = 0;      // Seconds since the epoch, at the middle of the slice.
   double elapsed = 0;   // The virtual nanoseconds in which the work was done.
   double position = 0;  // From 0 to 1, among the point's observations in this run.
-  // Observations of one stream are alike but for their speedup: those of one run; of one command's runs, where a
-  // run has only baselines or none; or, from Coz, those of one line, which it selects only in that line's phase.
+  // A stream is the observations that are compared with each other: those of one run, or, where a run has only
+  // baselines or none, those of all such runs of its command.
   std::size_t stream = 0;
   bool interleaved = true;  // False where no baseline can be near in time.
 

@@ -193,9 +193,9 @@ class Reader::Assembler {
                 as_time(duration),
                 count("selected_samples"),
                 time("selected_time")};
-    if (run.from_coz) {
-      slice.selected_time = as_time(slice.selected_samples * kCozPeriod.count());
-      if (!run.slices.empty()) slice.start = as_time((run.slices.back().start + run.slices.back().duration).count());
+    if (run.from_coz) slice.selected_time = as_time(slice.selected_samples * kCozPeriod.count());
+    if (!record_.has("start") && !run.slices.empty()) {
+      slice.start = as_time((run.slices.back().start + run.slices.back().duration).count());
     }
     run.slices.push_back(std::move(slice));
     file_.owner = Owner::kSlice;
@@ -274,8 +274,20 @@ class Reader::Assembler {
     KnownTarget& target = profile_.targets[static_cast<std::size_t>(entry->second)];
     if (record_.has("function")) target.function = record_.text("function");
     if (record_.has("text")) target.text = record_.text("text");
-    if (record_.has("file_hash")) target.file_hash = record_.text("file_hash");
+    if (record_.has("file_hash")) take_hash(target, record_.text("file_hash"));
     return entry->second;
+  }
+
+  void take_hash(KnownTarget& target, std::string_view hash) {
+    target.file_hash = hash;
+    const std::string file = source_place(target).file;
+    std::set<std::string>& versions = source_versions_[file];
+    if (versions.emplace(hash).second && versions.size() == 2) {
+      profile_.notes.push_back(
+          fmt::format("{} changed between runs that are pooled here. Give each version its own "
+                      "file with `causal run -o FILE`, and compare them with --baseline.",
+                      file));
+    }
   }
 
   std::vector<LatencyBucket> histogram() const {
@@ -308,6 +320,7 @@ class Reader::Assembler {
   std::unordered_map<std::string, std::size_t> runs_;
   std::unordered_map<std::string, TargetId> targets_;
   std::unordered_map<std::string, PointId> points_;
+  std::unordered_map<std::string, std::set<std::string>> source_versions_;
   File file_;
   ParsedRecord record_;
   std::string key_;

@@ -145,10 +145,8 @@ class Printer {
 
   void print_point(const PointReport& point) {
     const bool latency = point.point.kind == profile::PointKind::kLatency;
-    const std::string name = point.point.name.substr(point.point.name.starts_with('/') ||
-                                                             profile::source_place({.location = point.point.name}).line
-                                                         ? point.point.name.rfind('/') + 1
-                                                         : 0);
+    const bool named_by_line = profile::source_place({.location = point.point.name}).line.has_value();
+    const std::string_view name = named_by_line ? profile::base_name(point.point.name) : point.point.name;
     std::string cost = duration(point.baseline.value_or(0)) + (latency ? " mean latency" : " per visit");
     if (point.before && point.before->baseline) cost += ", was " + duration(*point.before->baseline);
     layout_.paragraph(fmt::format("{}{}: {} ({} in {})", name,

@@ -1,0 +1,1 @@
+causal_test(analysis_tests analysis)

@@ -1,0 +1,1 @@
+causal_test(profile_tests profile)
