@@ -6,6 +6,7 @@
 #include "cli/error.h"
 #include "cli/terminal.h"
 #include "commands/commands.h"
+#include "heap/report.h"
 #include "page/browser.h"
 #include "page/output_file.h"
 #include "page/page.h"
@@ -27,6 +28,7 @@ struct Options {
   std::string json_output = "-";
   cli::Words source_maps;
   std::optional<std::int64_t> port;
+  bool of_heap = false;
   bool text = false;
   bool verbose = false;
   bool json = false;
@@ -50,6 +52,10 @@ void settle(Options& options) {
   }
   if (inputs.empty()) inputs = {report::default_input()};
   options.request.by = profile::target_kind_named(options.by);
+  options.of_heap = heap::ReportRequest().applies_to(inputs);
+  if (options.of_heap && (options.request.by || options.request.split_hosts || !options.request.baselines.empty())) {
+    misuse("--by, --baseline and --split-hosts are not for heap files", "The page compares two snapshots of one run.");
+  }
 
   if (options.port && (*options.port < 0 || *options.port > UINT16_MAX)) {
     misuse(fmt::format("there is no port {}", *options.port), "Give a port up to 65535, or 0 for any free one.");
@@ -72,13 +78,16 @@ void settle(Options& options) {
 }
 
 void print_reports(const Options& options) {
-  const analysis::Report result = report::build(options.request);
-  if (options.json)
-    page::write_output(options.json_output, report::to_json(result) + '\n', page::Replaces::kJsonDocument);
+  const std::string& input = options.request.inputs.front();
+  const analysis::Report result = options.of_heap ? analysis::Report() : report::build(options.request);
+  if (options.json) {
+    const std::string json = options.of_heap ? heap::report(input, {}, true) : report::to_json(result) + '\n';
+    page::write_output(options.json_output, json, page::Replaces::kJsonDocument);
+  }
   if (!options.text) return;
   report::TextStyle style{cli::uses_colour(stdout), cli::terminal_width(stdout)};
   if (options.verbose) style.most_rows = 0;
-  page::print_output(report::to_text(result, style));
+  page::print_output(options.of_heap ? heap::report(input, {}, false) : report::to_text(result, style));
 }
 
 std::string first_of(const cli::Words& files) {
@@ -92,8 +101,12 @@ std::string make_html(const Options& options) {
   for (const std::string& input : options.request.inputs) names.push_back(name_of(input));
   page::Content content{.title = first_of(names)};
   if (!options.no_source) content.sources.emplace(fs::current_path(), options.source_maps);
-  for (const auto& result : report::build_all_kinds(options.request))
-    content.reports.push_back(report::to_json(result));
+  if (options.of_heap) {
+    content.reports = {heap::json_report(options.request.inputs.front())};
+  } else {
+    for (const auto& result : report::build_all_kinds(options.request))
+      content.reports.push_back(report::to_json(result));
+  }
 
   page::Page made = page::make_page(process::installed_file("share/causal/viewer.html"), content);
   if (!made.changed.empty()) {

@@ -24,6 +24,7 @@ struct Mentions {
 
 // In every kind of report, an object with a `file` and a `line` is a place in the source.
 void collect(const json& node, std::map<std::string, Mentions>& files) {
+  if (node.contains("user") && node["user"] == false) return;  // A library's frame in a heap report.
   if (node.contains("file") && node.contains("line") && node["file"].is_string() && node["line"].is_number_unsigned()) {
     Mentions& mentions = files[node["file"].get<std::string>()];
     mentions.lines.insert(node["line"].get<std::size_t>());

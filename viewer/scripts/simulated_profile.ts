@@ -49,8 +49,9 @@ export function simulatedProfile(simulation: Simulation): string {
     for (const name of latency) {
       // A tenth of the requests take four times as long as the others, and gain nothing.
       const [fast, slow] = [Math.round(period * left * noise()), Math.round(4 * period * noise())];
-      const total = 180 * fast + 20 * slow;
-      const counts = { arrivals: 200, departures: 200, histogram: [fast, 180, slow, 20] };
+      const tenth = Math.round(visits / 10);
+      const total = tenth * (9 * fast + slow);
+      const counts = { arrivals: 10 * tenth, departures: 10 * tenth, histogram: [fast, 9 * tenth, slow, tenth] };
       records.push({ type: "latency-point", name, ...counts, total, difference: total / SLICE });
     }
   };

@@ -45,7 +45,8 @@ export function headlineGain(target: Target): number | undefined {
 /** The gains that a plot should span. One wild experiment, or one very wide interval, must not flatten the rest. */
 export function gainRange(curves: Curve[]): [number, number] {
   const points = curves.flat();
-  const gains = points.map((point) => Math.max(-1, Math.min(1, point.gain)));
+  const median = points.map(({ gain }) => gain).sort((a, b) => a - b)[Math.floor(points.length / 2)] ?? 0;
+  const gains = points.map(({ gain }) => Math.max(gain, Math.min(-1, 3 * median)));
   const low = gains.reduce((a, b) => Math.min(a, b), 0);
   const high = gains.reduce((a, b) => Math.max(a, b), 0.05);
   const slack = (high - low) / 3;

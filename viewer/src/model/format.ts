@@ -2,25 +2,34 @@
 
 const MINUS = "\u2212";
 
-/** Whole percents from 10% up, and one decimal below. */
-export function percent(fraction: number): string {
+function percentTo(fraction: number, wholeFrom: number): string {
   const size = Math.abs(fraction) * 100;
-  const digits = size >= 9.95 ? size.toFixed(0) : size.toFixed(1).replace(/\.0$/, "");
+  const digits = size >= wholeFrom ? size.toFixed(0) : size.toFixed(1).replace(/\.0$/, "");
   return `${fraction < 0 && digits !== "0" ? MINUS : ""}${digits}%`;
 }
 
-export function signedPercent(fraction: number): string {
-  const text = percent(fraction);
-  return fraction > 0 && text !== "0%" ? `+${text}` : text;
-}
+const signed = (text: string) => (text.startsWith(MINUS) || text === "0%" ? text : `+${text}`);
+
+/** Whole percents from 10% up, and one decimal below. */
+export const percent = (fraction: number) => percentTo(fraction, 9.95);
+export const signedPercent = (fraction: number) => signed(percent(fraction));
 
 export function decimal(value: number): string {
   return value.toFixed(2).replace("-0.00", "0.00").replace("-", MINUS);
 }
 
+type Bound = number | null | undefined;
+
 /** "LOW to HIGH", or undefined if either is unknown. */
-export function interval(low: number | null | undefined, high: number | null | undefined, show = percent) {
+export function interval(low: Bound, high: Bound, show: (value: number) => string) {
   return low == null || high == null ? undefined : `${show(low)} to ${show(high)}`;
+}
+
+/** A narrow interval keeps its decimals, and one that reaches below zero shows both signs. */
+export function gainInterval(low: Bound, high: Bound) {
+  const narrow = (high ?? 0) - (low ?? 0) < 0.03;
+  const show = (gain: number) => (narrow ? percentTo(gain, Infinity) : percent(gain));
+  return interval(low, high, (gain) => ((low ?? 0) < 0 ? signed(show(gain)) : show(gain)));
 }
 
 function scaled(value: number, step: number, units: string[]): string {

@@ -7,6 +7,7 @@ interface Observation extends Measurement {
   experiment: Experiment;
 }
 
+const STALL_FACTOR = 2;
 const PHASE_TOLERANCE = 0.2;
 /** The slope only orders the targets. It is shrunk, so that a few lucky experiments do not come first. */
 const SHRINKAGE = 5;
@@ -22,7 +23,6 @@ function groups<Item, Key>(items: Item[], key: (item: Item) => Key): Map<Key, It
 }
 
 const sum = <Item>(items: Item[], value: (item: Item) => number) => items.reduce((all, item) => all + value(item), 0);
-const cost = (seen: Observation[]) => sum(seen, ({ time }) => time) / sum(seen, ({ work }) => work);
 
 function sampleShares(runs: RawRun[], kind: Kind): Map<RawTarget, number> {
   const samples = runs.flatMap((run) => [...run.samples]).filter(([target]) => target.kind === kind);
@@ -34,23 +34,46 @@ function sampleShares(runs: RawRun[], kind: Kind): Map<RawTarget, number> {
 /** Our baselines serve every target of their run. Coz's serve the line that they selected. */
 const streamOf = ({ run, experiment }: Observation) => (run.fromCoz ? experiment.target : run);
 
-/** What an observation would have taken with no speedup. */
-type Expected = (observation: Observation) => number;
+/** One slice in which the program stalled would outweigh all the others in its pool. */
+function withoutStalls(seen: Observation[]): Observation[] {
+  const own = ({ time, work }: Observation) => time / Math.max(work, 0.5);
+  const usual = seen.map(own).sort((a, b) => a - b)[Math.floor(seen.length / 2)] ?? 0;
+  return seen.filter((each) => own(each) <= usual * STALL_FACTOR);
+}
+
+/** The baselines' cost for each unit of work, and the time that passed for each. */
+interface Reference {
+  cost: number;
+  pace: number;
+}
+type ReferenceFor = (observation: Observation) => Reference;
+
+const elapsed = ({ kind, time, experiment }: Observation) => (kind === "latency" ? experiment.duration : time);
+
+function reference(baselines: Observation[]): Reference {
+  const steady = withoutStalls(baselines);
+  const work = sum(steady, (each) => each.work);
+  return { cost: sum(steady, ({ time }) => time) / work, pace: sum(steady, elapsed) / work };
+}
 
 /** The Coz paper's correction: a target that runs in only part of the run counts for that part. */
-function phaseFactor(target: RawTarget, seen: Observation[], expected: Expected): number {
+function phaseFactor(target: RawTarget, seen: Observation[], referenceFor: ReferenceFor): number {
   const runs = [...new Set(seen.map(({ run }) => run))].filter((run) => run.samples.has(target));
   const overall = sum(runs, (run) => run.samples.get(target)?.baselineTime ?? 0) / sum(runs, (run) => run.baselines);
-  const unhurried = sum(seen, (each) => (each.time > 0 ? (each.experiment.duration * expected(each)) / each.time : 0));
+  const unhurried = sum(
+    seen,
+    (each) => (each.experiment.duration * each.work * referenceFor(each).pace) / elapsed(each),
+  );
   const factor = overall / (sum(seen, ({ experiment }) => experiment.selectedTime) / unhurried);
   return factor < 1 - PHASE_TOLERANCE ? factor : 1;
 }
 
-function pooledTarget(target: RawTarget, seen: Observation[], expected: Expected, share: number): Target {
-  const phase = phaseFactor(target, seen, expected);
+function pooledTarget(target: RawTarget, seen: Observation[], referenceFor: ReferenceFor, share: number): Target {
+  const phase = phaseFactor(target, seen, referenceFor);
+  const expected = (each: Observation) => each.work * referenceFor(each).cost;
   const steps = [...groups(seen, ({ experiment }) => experiment.speedup)].map(([speedup, own]) => ({
     speedup,
-    gain: phase * (1 - sum(own, ({ time }) => time) / sum(own, expected)),
+    gain: phase * (1 - sum(withoutStalls(own), ({ time }) => time) / sum(withoutStalls(own), expected)),
     experiments: own.length,
   }));
   const curve = [{ speedup: 0, gain: 0, experiments: 0 }, ...steps]
@@ -72,22 +95,22 @@ function pooledTarget(target: RawTarget, seen: Observation[], expected: Expected
 
 function pooledPoint(seen: Observation[], kind: Kind, shares: Map<RawTarget, number>): Point {
   const baselines = seen.filter(({ experiment }) => experiment.speedup === 0);
-  const baseline = cost(baselines);
-  const costs = new Map([...groups(baselines, streamOf)].map(([stream, own]) => [stream, cost(own)]));
-  const expected: Expected = (observation) => {
-    const own = costs.get(streamOf(observation)) ?? NaN;
-    return observation.work * (isFinite(own) ? own : baseline);
+  const overall = reference(baselines);
+  const references = new Map([...groups(baselines, streamOf)].map(([stream, own]) => [stream, reference(own)]));
+  const referenceFor: ReferenceFor = (observation) => {
+    const own = references.get(streamOf(observation));
+    return own && isFinite(own.cost) ? own : overall;
   };
   const spedUp = seen.filter(({ experiment }) => experiment.speedup > 0 && experiment.target.kind === kind);
   const targets = [...groups(spedUp, ({ experiment }) => experiment.target)]
-    .map(([target, own]) => pooledTarget(target, own, expected, shares.get(target) ?? 0))
+    .map(([target, own]) => pooledTarget(target, own, referenceFor, shares.get(target) ?? 0))
     .filter(({ curve }) => curve.length > 1)
     .sort((a, b) => (b.slope ?? 0) - (a.slope ?? 0));
   return {
     name: seen[0]?.name ?? "",
     kind: seen[0]?.kind ?? "throughput",
     visits: sum(seen, ({ work }) => work),
-    baseline: isFinite(baseline) ? baseline : null,
+    baseline: isFinite(overall.cost) ? overall.cost : null,
     targets,
   };
 }

@@ -39,6 +39,13 @@ export function ranked(targets: Target[], search: string, sort: Sort): Ranked[] 
     .sort((a, b) => ORDERS[sort](a.target, b.target));
 }
 
+/** The first row, unless nothing is worth a speedup: then the one of which the most is known. */
+export function firstToShow(rows: Ranked[], sort: Sort): Target | undefined {
+  const targets = rows.map(({ target }) => target);
+  if (sort !== "impact" || targets[0]?.verdict !== "not-enough-data") return targets[0];
+  return targets.reduce((best, target) => (target.experiments > best.experiments ? target : best));
+}
+
 export type Hot = Report["samples"][number] & { target?: Target };
 
 /** The hottest targets, and with them the best ones, however cold. */

@@ -1,6 +1,6 @@
 // The page's findings, in words.
 import { largestSpeedup } from "./estimate";
-import { duration, interval, percent, type Namer } from "./format";
+import { duration, gainInterval, percent, type Namer } from "./format";
 import type { Kind, Point, Target, Verdict } from "./report";
 
 export const VERDICTS: Record<Verdict, string> = {
@@ -39,7 +39,7 @@ function gainAnswer(point: Point, best: Target, short: Namer): Answer {
   const { name, aside } = labels(best, short);
   const gain = best.best_gain ?? 0;
   const speedup = best.best_speedup ?? 1;
-  const bounds = interval(best.best_gain_low, best.best_gain_high);
+  const bounds = gainInterval(best.best_gain_low, best.best_gain_high);
   const cost = costName(point);
   const stillRising = best.levels_off_at == null && speedup >= largestSpeedup(best.curve);
   const costs = point.baseline ? `: from ${duration(point.baseline)} to ${duration(point.baseline * (1 - gain))}` : "";

@@ -1,7 +1,7 @@
 // The large plot of one target's curve.
 import * as Plot from "@observablehq/plot";
 import { gainRange, type Estimate } from "../../model/estimate";
-import { counted, interval, percent, signedPercent } from "../../model/format";
+import { counted, gainInterval, percent, signedPercent } from "../../model/format";
 import type { Curve } from "../../model/report";
 
 export interface CurvePlot {
@@ -17,7 +17,7 @@ export interface CurvePlot {
 type Measured = Curve[number];
 
 function describe(point: Measured): string {
-  const bounds = interval(point.low, point.high, signedPercent);
+  const bounds = gainInterval(point.low, point.high);
   return [
     `${percent(point.speedup)} faster: ${signedPercent(point.gain)}`,
     bounds ? `95% interval: ${bounds}` : "No interval",

@@ -2,7 +2,7 @@
 import { useMemo } from "preact/hooks";
 import type { ProfileContent } from "../../model/content";
 import { counted, duration, percent, shellQuoted, shortNames } from "../../model/format";
-import { ranked, SORTS } from "../../model/ranking";
+import { firstToShow, ranked, SORTS } from "../../model/ranking";
 import type { Point, Report } from "../../model/report";
 import { oneOf } from "../../model/view";
 import { answer, costName, KIND_NAMES, pointLabel } from "../../model/wording";
@@ -65,7 +65,7 @@ function ReportPage({ content, report, viewing }: Props & { report: Report }) {
   const point = report.points.find((each) => pointLabel(each) === view.point) ?? measured;
   const sort = oneOf(SORTS, view.sort);
   const rows = useMemo(() => ranked(point?.targets ?? [], view.search ?? "", sort), [point, view.search, sort]);
-  const target = rows.find((row) => row.target.location === view.target)?.target ?? rows[0]?.target;
+  const target = rows.find((row) => row.target.location === view.target)?.target ?? firstToShow(rows, sort);
   const select = (location: string) => change({ target: location, speedup: undefined });
   const reveal = (fields: typeof view) => {
     change({ search: undefined, speedup: undefined, ...fields });

@@ -1,6 +1,16 @@
 // The selected target: its plot, the slider, its figures and its source.
 import { estimateAt, headlineGain, largestSpeedup, targetEstimate, type Estimate } from "../../model/estimate";
-import { counted, decimal, duration, interval, percent, signedPercent, whole, type Namer } from "../../model/format";
+import {
+  counted,
+  decimal,
+  duration,
+  gainInterval,
+  interval,
+  percent,
+  signedPercent,
+  whole,
+  type Namer,
+} from "../../model/format";
 import { PERCENTILES, type Curve, type Point, type Target } from "../../model/report";
 import type { Source } from "../../model/source";
 import { oneOf } from "../../model/view";
@@ -12,15 +22,21 @@ import type { Viewing } from "../use_view";
 import { curvePlot } from "./curve_plot";
 import { toneOf, Verdict } from "./verdict";
 
-function Prediction({ estimate, cost, baseline }: { estimate: Estimate; cost: string; baseline?: number | null }) {
-  const sign = estimate.gain < 0 ? -1 : 1;
-  const [low, high] = sign < 0 ? [estimate.high, estimate.low] : [estimate.low, estimate.high];
-  const bounds = interval(low, high, (gain) => percent(sign * gain));
+interface PredictionProps {
+  estimate: Estimate;
+  cost: string;
+  baseline?: number | null;
+  unproven: boolean;
+}
+
+function Prediction({ estimate: { gain, low, high }, cost, baseline, unproven }: PredictionProps) {
+  if (unproven) return <>the gain is not known yet: {gainInterval(low, high) ?? "it could be anything"}.</>;
+  const bounds = gain >= 0 || low == null || high == null ? gainInterval(low, high) : gainInterval(-high, -low);
   return (
     <>
-      {cost} would {sign < 0 ? "rise" : "fall"} by <b>{percent(Math.abs(estimate.gain))}</b>
+      {cost} would {gain < 0 ? "rise" : "fall"} by <b>{percent(Math.abs(gain))}</b>
       {bounds && ` (${bounds})`}
-      {baseline ? `, from ${duration(baseline)} to ${duration(baseline * (1 - estimate.gain))}` : ""}.
+      {baseline ? `, from ${duration(baseline)} to ${duration(baseline * (1 - gain))}` : ""}.
     </>
   );
 }
@@ -53,7 +69,7 @@ function Numbers({ target, curve }: { target: Target; curve: Curve }) {
             <tr>
               <td>{percent(point.speedup)}</td>
               <td>{signedPercent(point.gain)}</td>
-              <td>{interval(point.low, point.high, signedPercent)}</td>
+              <td>{gainInterval(point.low, point.high)}</td>
               <td>{whole(point.experiments)}</td>
             </tr>
           ))}
@@ -93,13 +109,14 @@ export function TargetDetail({ point, target, sources, short, viewing: { view, c
   const asked = Number(view.speedup) / 100;
   const speedup = asked >= 0 && asked <= 1 ? asked : target.best_speedup || largestSpeedup(curve);
   const estimate = mean ? targetEstimate(target, speedup) : estimateAt(curve, speedup);
+  const unproven = target.verdict === "not-enough-data";
   const before = mean ? target.before?.curve : undefined;
   const plot = {
     curve,
     before,
     levelsOffAt: mean ? target.levels_off_at : undefined,
-    marked: estimate,
-    colour: target.verdict === "contention" ? "var(--loss)" : "var(--gain)",
+    marked: unproven ? undefined : estimate,
+    colour: target.verdict === "contention" ? "var(--loss)" : unproven ? "var(--quiet)" : "var(--gain)",
     xLabel: `Speedup of this ${target.kind} (share of its time removed)`,
     yLabel: `Gain: less ${cost}`,
   };
@@ -139,7 +156,7 @@ export function TargetDetail({ point, target, sources, short, viewing: { view, c
             <i class="key-band" /> 95% interval
           </span>
         )}
-        {estimate && (
+        {plot.marked && (
           <span>
             <i class="key-ring" /> prediction
           </span>
@@ -165,7 +182,7 @@ export function TargetDetail({ point, target, sources, short, viewing: { view, c
         <output for="speedup">
           {estimate ? (
             <Prediction
-              {...{ estimate, cost }}
+              {...{ estimate, cost, unproven }}
               baseline={mean ? point.baseline : point.baseline_percentiles?.[metric]}
             />
           ) : (

@@ -2,7 +2,7 @@
 import { useMemo } from "preact/hooks";
 import { targetsCsv } from "../../model/csv";
 import { gainRange, headlineGain } from "../../model/estimate";
-import { decimal, interval, percent, signedPercent, type Namer } from "../../model/format";
+import { decimal, gainInterval, percent, signedPercent, type Namer } from "../../model/format";
 import { SORTS, type Ranked, type Sort } from "../../model/ranking";
 import type { Kind, Point, Target } from "../../model/report";
 import { KIND_NAMES, labels } from "../../model/wording";
@@ -34,7 +34,7 @@ function SmallCurve({ target, range: [low, high] }: { target: Target; range: [nu
 export function Gain({ target, scale }: { target: Target; scale: number }) {
   const gain = headlineGain(target);
   if (gain === undefined || target.verdict === "no-gain") {
-    const bounds = interval(target.best_gain_low, target.best_gain_high, signedPercent);
+    const bounds = gainInterval(target.best_gain_low, target.best_gain_high);
     return (
       <span class="unproven">
         <Verdict target={target} /> <small>{bounds}</small>
