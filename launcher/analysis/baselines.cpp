@@ -16,6 +16,8 @@ constexpr double kWindowTolerance = 1.05;
 constexpr std::size_t kFewestToJudgeStalls = 5;
 constexpr std::size_t kStallNeighbours = 3;
 constexpr double kLeastStall = 0.1;
+constexpr std::size_t kFewestRecurring = 3;
+constexpr double kMostStalledShare = 0.2;
 constexpr double kLeastNoise = 1e-10;
 constexpr double kPooledNoiseWeight = 8;  // In baselines, when a stream's own noise is shrunk towards the point's.
 
@@ -106,31 +108,34 @@ void Baselines::drop_stalls() {
     }
   }
   if (judged.size() < kFewestToJudgeStalls) return;
-  stall_limit_ = std::max(kLeastStall, spread_of(std::move(judged)).limit);
+  const double limit = std::max(kLeastStall, spread_of(std::move(judged)).limit);
   std::vector<const Observation*> kept;
+  double share = 0;
   for (std::size_t i = 0; i < baselines_.size(); ++i) {
-    if (excess[i] <= stall_limit_) {
+    if (excess[i] <= limit) {
       kept.push_back(baselines_[i]);
     } else {
-      stalled_share_ += baselines_[i]->seen->time * excess[i] / (1 + excess[i]) / running_.back().time;
+      share += baselines_[i]->seen->time * excess[i] / (1 + excess[i]) / running_.back().time;
     }
   }
+  // Stalls that recur and take this much are the program's. Coz's phase correction allows for them by itself.
+  const bool recurring = baselines_.size() - kept.size() >= kFewestRecurring;
+  if (recurring && share > kMostStalledShare && !baselines_.front()->run->from_coz) return;
+  stall_limit_ = limit;
+  stalled_share_ = share;
   baselines_ = std::move(kept);
   index();
-}
-
-std::optional<double> Baselines::misfit(std::size_t baseline) const {
-  const std::optional<Reference> reference = from_the_others(baseline);
-  if (!reference) return std::nullopt;
-  const double time = baselines_[baseline]->seen->time;
-  const double expected = baselines_[baseline]->seen->work * reference->cost;
-  return time + expected > 0 ? std::pow((time - expected) / (time + expected), 2) : 0;
 }
 
 std::optional<double> Baselines::misfit(const Observation& baseline) const {
   const auto found = std::lower_bound(baselines_.begin(), baselines_.end(), &baseline,
                                       [this](auto* a, auto* b) { return precedes(a, b); });
-  return found != baselines_.end() && *found == &baseline ? misfit(found - baselines_.begin()) : std::nullopt;
+  if (found == baselines_.end() || *found != &baseline) return std::nullopt;
+  const std::optional<Reference> reference = from_the_others(found - baselines_.begin());
+  if (!reference) return std::nullopt;
+  const double expected = baseline.seen->work * reference->cost;
+  const double sum = baseline.seen->time + expected;
+  return sum > 0 ? std::pow((baseline.seen->time - expected) / sum, 2) : 0;
 }
 
 // The widest window that predicts each baseline from the others about as well as any does.
@@ -138,8 +143,11 @@ void Baselines::choose_window() {
   std::array<double, kWindows.size()> errors{};
   for (std::size_t candidate = 0; candidate < kWindows.size(); ++candidate) {
     window_ = kWindows.at(candidate);
-    for (std::size_t i = 0; i < baselines_.size(); i += 1 + baselines_.size() / kMostToChooseBy)
-      errors.at(candidate) += misfit(i).value_or(0);
+    for (std::size_t i = 0; i < baselines_.size(); i += 1 + baselines_.size() / kMostToChooseBy) {
+      const std::optional<Reference> reference = from_the_others(i);
+      const profile::Measurement& seen = *baselines_[i]->seen;
+      if (reference) errors.at(candidate) += std::pow(seen.time - seen.work * reference->cost, 2);
+    }
   }
   const double least = *std::min_element(errors.begin(), errors.end());
   for (std::size_t candidate = 0; candidate < kWindows.size(); ++candidate) {

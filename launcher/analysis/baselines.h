@@ -77,7 +77,6 @@ class Baselines {
 
   std::size_t stream_of(const Observation& observation) const;
   bool precedes(const Observation* a, const Observation* b) const;
-  std::optional<double> misfit(std::size_t baseline) const;
   void index();
   void drop_stalls();
   void choose_window();

@@ -14,6 +14,7 @@ constexpr double kBaselineWeight = 2;  // And what the baselines' noise is worth
 constexpr double kLeastGain = 0.005;
 constexpr double kLeastContention = 0.01;
 constexpr double kNegligibleGain = 0.03;
+constexpr double kWorstLoss = -9;  // Ten times the cost. Beyond that the program had stopped, for whatever reason.
 constexpr double kUsualGain = 0.1;
 constexpr double kActivitySlack = 1.25;
 constexpr double kPickedReach = 1.6;  // Widens an interval to allow for its step being the best of twenty.
@@ -39,12 +40,15 @@ Bounded bounded(const Estimate& estimate, double further_up = 0) {
   return {estimate.value, Interval{estimate.value - *estimate.reach, estimate.value + *estimate.reach + further_up}};
 }
 
-// No more than the whole of a cost can go away.
-Bounded as_gain(Bounded gain) {
-  gain.value = std::min(gain.value, 1.0);
-  if (gain.interval) gain.interval = {std::min(gain.interval->low, 1.0), std::min(gain.interval->high, 1.0)};
+Bounded clamped(Bounded gain, double most) {
+  const auto clamp = [&](double value) { return std::clamp(value, kWorstLoss, most); };
+  gain.value = clamp(gain.value);
+  if (gain.interval) gain.interval = {clamp(gain.interval->low), clamp(gain.interval->high)};
   return gain;
 }
+
+// No more than the whole of a cost can go away.
+Bounded as_gain(const Bounded& gain) { return clamped(gain, 1); }
 
 double width(const Bounded& gain) { return gain.interval ? gain.interval->high - gain.interval->low : HUGE_VAL; }
 
@@ -167,8 +171,10 @@ std::optional<Judgement> Evidence::judge(const Scatters& pooled, const PointBase
                     borrow(scatters_.by_activity, pooled.by_activity, degrees)};
   const std::optional<Bounded> slope = fitted_gain(1, 1, noise);
   if (!slope) return std::nullopt;
-  Finding finding{
-      .slope = *slope, .experiments = comparisons_.size(), .phase_factor = activity_.factor, .curve = curve(noise)};
+  Finding finding{.slope = clamped(*slope, HUGE_VAL),
+                  .experiments = comparisons_.size(),
+                  .phase_factor = activity_.factor,
+                  .curve = curve(noise)};
   if (kind == profile::PointKind::kLatency) finding.percentiles = percentile_curves(baselines.near.whole);
   find_best(finding, noise);
   return weigh(std::move(finding), kind);

@@ -20,6 +20,12 @@ bool any_slice(const profile::Profile& profile, Predicate holds) {
                      [&](const profile::Run& run) { return std::any_of(run.slices.begin(), run.slices.end(), holds); });
 }
 
+bool mostly_compared_across_runs(const Series& series) {
+  long balance = 0;
+  for (const Observation& one : series) balance += one.is_baseline() ? 0 : one.interleaved ? -1 : 1;
+  return balance > 0;
+}
+
 std::string kind_diagnosis(const Report& report) {
   const std::string_view by = profile::name_of(report.by);
   const std::string_view present = profile::name_of(report.kinds.front());
@@ -94,9 +100,9 @@ void note_point(const PointReport& point, const Series& series, double stalled_s
         fmt::format("{} has no baseline to compare with. Run again without --fixed-speedup, or add a run "
                     "with --fixed-speedup 0 to the same file.",
                     name));
-  } else if (any([](const Observation& one) { return !one.is_baseline() && !one.interleaved; })) {
+  } else if (mostly_compared_across_runs(series)) {
     notes.push_back(
-        fmt::format("Some speedups of {} are compared with other runs, and the intervals do not allow for "
+        fmt::format("Most speedups of {} are compared with other runs, and the intervals do not allow for "
                     "drift between runs. Use --speedups 0,N to measure both in one.",
                     name));
   }

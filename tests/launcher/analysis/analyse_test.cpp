@@ -24,8 +24,8 @@ Report analysed(const std::string& text, const Question& question = {}) {
 
 // A slice of ten visits that each cost `cost` microseconds. With no `fields`, it is Coz's.
 std::string slice(const std::string& target, double speedup, double cost, const std::string& fields = "") {
-  return fmt::format("experiment\tselected={}\tspeedup={}\tduration={:.0f}\t{}\nthroughput-point\tname=op\tdelta=10\n", target,
-                     speedup, cost * 1e4, fields);
+  return fmt::format("experiment\tselected={}\tspeedup={}\tduration={:.0f}\t{}\nthroughput-point\tname=op\tdelta=10\n",
+                     target, speedup, cost * 1e4, fields);
 }
 
 // A little noise that repeats.
@@ -59,7 +59,8 @@ TEST(Analysis, OneLuckyExperimentDoesNotComeFirst) {
 TEST(Analysis, ACurveThatRisesAndFallsRanksByItsPeak) {
   std::string text;
   for (int i = 0; i < 8; ++i) {
-    text += slice("a.c:1", 0, 1000 * jitter(i)) + slice("a.c:1", 0.3, 800 * jitter(i + 1)) + slice("a.c:1", 0.9, 1100 * jitter(i + 2));
+    text += slice("a.c:1", 0, 1000 * jitter(i)) + slice("a.c:1", 0.3, 800 * jitter(i + 1)) +
+            slice("a.c:1", 0.9, 1100 * jitter(i + 2));
   }
   const Finding finding = analysed(text).points.at(0).targets.at(0);
   EXPECT_EQ(finding.verdict, Verdict::kGain);
@@ -81,9 +82,29 @@ TEST(Analysis, ARareSlowPathOnTheTargetIsNoStall) {
     const double speedup = i % 2 == 0 ? 0 : 0.5;
     const int slow = i % 40 < 2 ? 3000 : 0;
     text += slice("a.c:1", speedup, 1000 * jitter(i) + slow * (1 - speedup),
-                  fmt::format("run=r\tstart={}\tselected-time={}\tselected-samples={}", i * 20'000'000L, slow * 10'000, slow / 100));
+                  fmt::format("run=r\tstart={}\tselected-time={}\tselected-samples={}", i * 20'000'000L, slow * 10'000,
+                              slow / 100));
   }
   EXPECT_NEAR(analysed(text).points.at(0).targets.at(0).curve.at(1).gain.value, 0.5 * 150 / 1150, 0.01);
+}
+
+// Every 25th slice of each sort takes `stall` microseconds more for each visit, on another line.
+Report with_rare_stalls(double stall) {
+  std::string text;
+  for (int i = 0; i < 400; ++i) {
+    text += slice("a.c:1", i % 2 * 0.5, 1000 * jitter(i) - i % 2 * 300 + (i % 50 / 2 == 7 ? stall : 0), "run=r");
+  }
+  return analysed(text);
+}
+
+TEST(Analysis, ShortStallsAreLeftOutAndNoted) {
+  const Report report = with_rare_stalls(2000);
+  EXPECT_NEAR(report.points.at(0).targets.at(0).curve.at(1).gain.value, 0.3, 0.003);
+  EXPECT_THAT(report.notes, ElementsAre(HasSubstr("Rare stalls took 7%")));
+}
+
+TEST(Analysis, RarePausesThatTakeMuchOfTheTimeAreThePrograms) {
+  EXPECT_NEAR(with_rare_stalls(25'000).points.at(0).targets.at(0).curve.at(1).gain.value, 0.15, 0.02);
 }
 
 TEST(Analysis, CozLinesThatRunInPartOfTheRunAreScaledDown) {
@@ -97,12 +118,32 @@ TEST(Analysis, CozLinesThatRunInPartOfTheRunAreScaledDown) {
 TEST(Analysis, CozLatencyFollowsLittlesLawAndLowerIsAGain) {
   std::string text;
   for (int i = 0; i < 10; ++i) {
-    text += fmt::format("experiment\tselected=a.c:1\tspeedup={}\tduration=1000000\n"
-                        "latency-point\tname=op\tarrivals=100\tdepartures=100\tdifference={}\n", i % 2 * 0.5, 10 - i % 2 * 3);
+    text += fmt::format(
+        "experiment\tselected=a.c:1\tspeedup={}\tduration=1000000\n"
+        "latency-point\tname=op\tarrivals=100\tdepartures=100\tdifference={}\n",
+        i % 2 * 0.5, 10 - i % 2 * 3);
   }
   const PointReport point = analysed(text).points.at(0);
   EXPECT_EQ(point.baseline, 100'000);
   EXPECT_NEAR(point.targets.at(0).curve.at(1).gain.value, 0.3, 1e-9);
+}
+
+TEST(Analysis, ASpeedupOfTheTailAloneMovesOnlyTheHighPercentiles) {
+  std::string text;
+  for (int i = 0; i < 20; ++i) {
+    const int tail = i % 2 == 0 ? 9000 : 4500;
+    text += fmt::format(
+        "experiment\tselected=a.c:1\tspeedup={}\tduration=1000000\trun=r\nlatency-point\tname=op\tarrivals=100\t"
+        "departures=100\ttotal={}\thistogram=1000,97,{},3\tdifference=0\n",
+        i % 2 * 0.5, 97'000 + 3 * tail, tail);
+  }
+  const Finding finding = analysed(text).points.at(0).targets.at(0);
+  EXPECT_NEAR(finding.curve.at(1).gain.value, 13.5 / 124, 1e-6);
+  const auto [p50, p95, p99] = finding.percentiles.value();
+  EXPECT_NEAR(p50.at(1).gain.value, 0, 1e-6);
+  EXPECT_NEAR(p95.at(1).gain.value, 0, 1e-6);
+  EXPECT_NEAR(p99.at(1).gain.value, 0.5, 1e-6);
+  EXPECT_TRUE(p99[1].gain.interval);
 }
 
 TEST(Analysis, WholeRunsAreComparedWithTheRunsNearestInTime) {
@@ -149,7 +190,9 @@ TEST(Analysis, FunctionsAreNeverSumsOfLines) {
 }
 
 TEST(Analysis, ThePointWithMostDataComesFirst) {
-  const Report report = analysed("experiment\tselected=a.c:1\tspeedup=0\tduration=5\nthroughput-point\tname=rare\tdelta=900\n" + curve_of("a.c:1", 0.2));
+  const Report report =
+      analysed("experiment\tselected=a.c:1\tspeedup=0\tduration=5\nthroughput-point\tname=rare\tdelta=900\n" +
+               curve_of("a.c:1", 0.2));
   EXPECT_EQ(report.points.at(0).point.name, "op");
 }
 
@@ -157,7 +200,8 @@ TEST(Analysis, AnEmptyReportSaysWhy) {
   EXPECT_THAT(analysed("").notes, ElementsAre(HasSubstr("is empty")));
   EXPECT_THAT(analysed("startup\ttime=1\n").notes, ElementsAre(HasSubstr("-g")));
   EXPECT_THAT(analysed("samples\tlocation=a.c:1\tcount=5\n").notes, ElementsAre(HasSubstr("No experiment finished")));
-  EXPECT_THAT(analysed("experiment\tselected=a.c:1\tspeedup=0\tduration=5\n").notes, ElementsAre(HasSubstr("No progress point")));
+  EXPECT_THAT(analysed("experiment\tselected=a.c:1\tspeedup=0\tduration=5\n").notes,
+              ElementsAre(HasSubstr("No progress point")));
 }
 
 TEST(Analysis, StoredNotesAreShownOnceWithTheRunsThatTheyConcern) {
@@ -172,13 +216,16 @@ std::string described(const std::string& location, double slope, const std::stri
 }
 
 TEST(Before, FindsLinesThatMovedOrWereEditedInAnotherCheckout) {
-  const Report earlier = analysed(described("/old/src/a.c:10", 0.5, "f", "slow();") + described("/old/src/a.c:11", 0.4, "f", "x++;") +
-                                  described("/old/src/a.c:13", 0.3, "g", "x++;") + described("/old/src/a.c:30", 0.2, "h", "gone();"));
-  Report now = analysed(described("/new/src/a.c:13", 0.1, "f", "quick();") + described("/new/src/a.c:14", 0.4, "f", "x++;") +
-                        described("/new/src/a.c:20", 0.3, "g", "x++;") + described("/new/src/a.c:37", 0.2, "k", "fresh();"));
+  const Report earlier =
+      analysed(described("/old/src/a.c:10", 0.5, "f", "slow();") + described("/old/src/a.c:11", 0.4, "f", "x++;") +
+               described("/old/src/a.c:13", 0.3, "g", "x++;") + described("/old/src/a.c:30", 0.2, "h", "gone();"));
+  Report now =
+      analysed(described("/new/src/a.c:13", 0.1, "f", "quick();") + described("/new/src/a.c:14", 0.4, "f", "x++;") +
+               described("/new/src/a.c:20", 0.3, "g", "x++;") + described("/new/src/a.c:37", 0.2, "k", "fresh();"));
   attach_before(now, earlier);
   std::vector<std::string> was;
-  for (const RankedTarget& target : now.points.at(0).targets) was.push_back(target.before ? target.before->target.location : "");
+  for (const RankedTarget& target : now.points.at(0).targets)
+    was.push_back(target.before ? target.before->target.location : "");
   EXPECT_THAT(was, ElementsAre("/old/src/a.c:11", "/old/src/a.c:13", "", "/old/src/a.c:10"));
   ASSERT_EQ(now.points[0].before.value().gone.size(), 1);
   EXPECT_EQ(now.points[0].before.value().gone[0].target.location, "/old/src/a.c:30");

@@ -34,7 +34,8 @@ std::vector<std::string> measured(const Profile& profile) {
     for (const Slice& slice : run.slices) {
       for (const Measurement& seen : slice.measurements) {
         std::ostringstream text;
-        text << profile[slice.target].location << '@' << slice.speedup << ' ' << profile[seen.point].name << ' ' << seen.work << '/' << seen.time;
+        text << profile[slice.target].location << '@' << slice.speedup << ' ' << profile[seen.point].name << ' '
+             << seen.work << '/' << seen.time;
         list.push_back(text.str());
       }
     }
@@ -43,14 +44,18 @@ std::vector<std::string> measured(const Profile& profile) {
 }
 
 std::string replaced(std::string text, const std::string& from, const std::string& to) {
-  for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size()) text.replace(at, from.size(), to);
+  for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size())
+    text.replace(at, from.size(), to);
   return text;
 }
 
 const std::string kJson =
-    R"({"type":"startup","time":1})" "\n"
-    R"({"type":"experiment","selected":"a.c:1","speedup":0.5,"duration":900,"selected_samples":2})" "\n"
-    R"({"type":"throughput-point","name":"op","delta":3})" "\n";
+    R"({"type":"startup","time":1})"
+    "\n"
+    R"({"type":"experiment","selected":"a.c:1","speedup":0.5,"duration":900,"selected_samples":2})"
+    "\n"
+    R"({"type":"throughput-point","name":"op","delta":3})"
+    "\n";
 const std::string kLegacy =
     "startup\ttime=1\nexperiment\tselected=a.c:1\tspeedup=0.50\tduration=900\tselected-samples=2\n"
     "progress-point\tname=op\ttype=source\tdelta=3\n";
@@ -59,9 +64,11 @@ const std::string kSeen = "a.c:1@0.5 op 3/900";
 TEST(Reader, AFileSavedAnotherWayReadsTheSame) {
   for (const std::string& clean : {kJson, kLegacy}) {
     for (const std::string& text :
-         {clean, "\xef\xbb\xbf" + clean, replaced(clean, "\n", "\r\n"), replaced(clean, "\n", "\r"), replaced(clean, "\n", " \n\n\t\n"),
-          clean.substr(0, clean.size() - 1), clean + std::string(4096, '\0'), replaced(clean, "\ttype", "\tcolour=red\ttype"),
-          replaced(clean, "}", R"(,"more":{"delta":7,"type":[null,{}]},"list":[1,"x"]})"), replaced(clean, "-point", "_point")}) {
+         {clean, "\xef\xbb\xbf" + clean, replaced(clean, "\n", "\r\n"), replaced(clean, "\n", "\r"),
+          replaced(clean, "\n", " \n\n\t\n"), clean.substr(0, clean.size() - 1), clean + std::string(4096, '\0'),
+          replaced(clean, "\ttype", "\tcolour=red\ttype"),
+          replaced(clean, "}", R"(,"more":{"delta":7,"type":[null,{}]},"list":[1,"x"]})"),
+          replaced(clean, "-point", "_point")}) {
       const Profile profile = parsed(text);
       EXPECT_THAT(measured(profile), ElementsAre(kSeen)) << text;
       EXPECT_THAT(profile.notes, IsEmpty()) << text;
@@ -73,7 +80,8 @@ TEST(Reader, FormatsMayBeMixed) { EXPECT_THAT(measured(parsed(kJson + kLegacy)),
 
 TEST(Reader, LineNumbersAreRightWhereALineEndingSpansTwoReads) {
   for (const std::size_t padding : {0, 1}) {
-    const Profile profile = parsed(std::string(padding, ' ') + replaced(std::string(200'000, '\n'), "\n", "\r\n") + kJson + "{");
+    const Profile profile =
+        parsed(std::string(padding, ' ') + replaced(std::string(200'000, '\n'), "\n", "\r\n") + kJson + "{");
     EXPECT_THAT(profile.notes, ElementsAre("1 damaged record was skipped: line 200004 of p."));
   }
 }
@@ -85,21 +93,24 @@ TEST(Reader, ThePointsOfADamagedExperimentGoToNoOther) {
 }
 
 TEST(Reader, DurationsThatWrappedAreSkipped) {
-  const Profile profile = parsed(kLegacy + replaced(kLegacy, "900", "18446744073709550000") + replaced(kJson, "900", "-4"));
+  const Profile profile =
+      parsed(kLegacy + replaced(kLegacy, "900", "18446744073709550000") + replaced(kJson, "900", "-4"));
   EXPECT_THAT(measured(profile), ElementsAre(kSeen));
   EXPECT_THAT(profile.notes, ElementsAre("2 experiments had impossible durations and were skipped: lines 5, 8 of p."));
 }
 
 TEST(Reader, ImpossibleNumbersAreSkipped) {
-  for (const std::string& text : {replaced(kLegacy, "0.50", "nan"), replaced(kLegacy, "0.50", "50"), replaced(kLegacy, "=3", "=-3"),
-                                  replaced(kLegacy, "=3", "=3x"), replaced(kJson, ":3", ":1e300")}) {
+  for (const std::string& text :
+       {replaced(kLegacy, "0.50", "nan"), replaced(kLegacy, "0.50", "50"), replaced(kLegacy, "=3", "=-3"),
+        replaced(kLegacy, "=3", "=3x"), replaced(kJson, ":3", ":1e300")}) {
     EXPECT_THAT(measured(parsed(text)), IsEmpty()) << text;
     EXPECT_THAT(parsed(text).notes, ElementsAre(HasSubstr("1 damaged record"))) << text;
   }
 }
 
 TEST(Reader, RefusesWhatItCannotRead) {
-  EXPECT_THAT([] { parsed(kJson + std::string(1'100'000, 'x') + '\n'); }, ThrowsMessage<Error>(HasSubstr("line 4 of p")));
+  EXPECT_THAT([] { parsed(kJson + std::string(1'100'000, 'x') + '\n'); },
+              ThrowsMessage<Error>(HasSubstr("line 4 of p")));
   EXPECT_THAT([] { parsed("int main() {}\n"); }, ThrowsMessage<Error>(HasSubstr("not a profile")));
   EXPECT_THAT([] { parsed("startup\ttime=1\tversion=2\n"); }, ThrowsMessage<Error>(HasSubstr("newer format")));
 }
@@ -123,7 +134,8 @@ TEST(SourceHash, IsFnvAndIgnoresCarriageReturns) {
 }
 
 const Target kTarget{TargetKind::kFunction, "/src/é \"a\".c:7", "f\t<\n>\\t"};
-const Experiment kExperiment{kTarget, 0.25, 5us, 1us, 3, 400ns, {{"a\tb=c", 7, 800ns}}, {{"wait", 5, 4, 600ns, {{100ns, 3}, {300ns, 1}}}}};
+const Experiment kExperiment{
+    kTarget, 0.25, 5us, 1us, 3, 400ns, {{"a\tb=c", 7, 800ns}}, {{"wait", 5, 4, 600ns, {{100ns, 3}, {300ns, 1}}}}};
 
 class Written : public ::testing::TestWithParam<Format> {
  protected:
@@ -145,7 +157,8 @@ TEST_P(Written, EverythingIsReadBack) {
 
   const Profile profile = parsed(text());
   EXPECT_THAT(profile.notes, IsEmpty());
-  EXPECT_THAT(measured(profile), ElementsAre(kTarget.location + "@0.25 a\tb=c 7/800", kTarget.location + "@0.25 wait 4/600"));
+  EXPECT_THAT(measured(profile),
+              ElementsAre(kTarget.location + "@0.25 a\tb=c 7/800", kTarget.location + "@0.25 wait 4/600"));
   const profile::Run& run = profile.runs.at(0);
   EXPECT_EQ(run.startup.time, 1'700'000'000'123'456'789ns);
   EXPECT_THAT(run.startup.command, ElementsAre("./app", "", "a\tb"));
@@ -228,9 +241,11 @@ TEST(Writer, CozFieldsMeanWhatCozExpects) {
 
 TEST(Writer, LeavesOtherFilesAlone) {
   const testing::Sandbox sandbox;
-  for (const std::string content : {"int main() {}\n", "{\n  \"a\": 1\n}\n", "{\"type\":\"experiment\"}\n", "startup took 3 s\n", "\177ELF"}) {
+  for (const std::string content :
+       {"int main() {}\n", "{\n  \"a\": 1\n}\n", "{\"type\":\"experiment\"}\n", "startup took 3 s\n", "\177ELF"}) {
     sandbox.write("p", content);
-    EXPECT_THAT([&] { Writer(sandbox.path() / "p", Format::kJsonLines); }, ThrowsMessage<Error>(HasSubstr("not a profile")));
+    EXPECT_THAT([&] { Writer(sandbox.path() / "p", Format::kJsonLines); },
+                ThrowsMessage<Error>(HasSubstr("not a profile")));
     EXPECT_EQ(sandbox.read("p"), content);
   }
   EXPECT_THROW(Writer(sandbox.path(), Format::kJsonLines), Error);

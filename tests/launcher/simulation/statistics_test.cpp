@@ -103,7 +103,8 @@ TEST(Intervals, HoldOnAMachineThatStalls) {
 }
 
 TEST(Intervals, HoldForAProgramWithOneVisitInASlice) {
-  const Score score = at_seventy({.lines = {{0.6}}, .seconds = 3, .slice = 0.1, .noise = 0.03, .cost = [](double) { return 2e8; }}, 0.42);
+  const Score score = at_seventy(
+      {.lines = {{0.6}}, .seconds = 3, .slice = 0.1, .noise = 0.03, .cost = [](double) { return 2e8; }}, 0.42);
   EXPECT_NEAR(score.bias(), 0, 0.005);
   EXPECT_GE(score.coverage(), kLeastCoverage);
 }
@@ -129,7 +130,8 @@ TEST(Gains, CountASlowPathOfTheProgramsOwn) {
 
 TEST(Gains, CountALineThatGainsMuchInAFewSlices) {
   const auto now_and_then = [](double seconds) { return std::fmod(seconds, 0.37) < 0.074; };
-  const Score score = at_seventy({.lines = {{0.9, 1, 1, now_and_then}}, .seconds = 7.4, .stall_chance = 0.03}, 0.7 * 0.9 * 0.2);
+  const Score score =
+      at_seventy({.lines = {{0.9, 1, 1, now_and_then}}, .seconds = 7.4, .stall_chance = 0.03}, 0.7 * 0.9 * 0.2);
   EXPECT_NEAR(score.bias(), 0, 0.004);
   EXPECT_GE(score.coverage(), kLeastCoverage);
 }
@@ -162,7 +164,11 @@ TEST(PhaseCorrection, LeavesSteadyLinesAlone) {
 
 // Line 0 is the best; three hotter lines gain nothing, and a dozen gain a little.
 Simulation haystack() {
-  Simulation simulation{.lines = {{0.26}, {0.65, 0}, {0.5, 0}, {0.4, 0}}, .seconds = 1, .noise = 0.02, .lingering = 0.02, .stall_chance = 0.03};
+  Simulation simulation{.lines = {{0.26}, {0.65, 0}, {0.5, 0}, {0.4, 0}},
+                        .seconds = 1,
+                        .noise = 0.02,
+                        .lingering = 0.02,
+                        .stall_chance = 0.03};
   simulation.lines.resize(16, {0.06});
   return simulation;
 }
@@ -192,7 +198,8 @@ TEST(Ranking, LinesWithFewExperimentsBorrowIntervalsThatHold) {
       if (finding == nullptr) continue;
       const double slope = simulation.lines[line].activity * simulation.lines[line].yield;
       slopes.add(finding->slope, slope);
-      for (std::size_t i = 1; i < finding->curve.size(); ++i) steps.add(finding->curve[i].gain, slope * finding->curve[i].speedup);
+      for (std::size_t i = 1; i < finding->curve.size(); ++i)
+        steps.add(finding->curve[i].gain, slope * finding->curve[i].speedup);
     }
   }
   EXPECT_GE(slopes.coverage(), 0.94);
@@ -244,7 +251,8 @@ TEST(Latency, PercentilesHoldTheTruth) {
     const analysis::PointReport point = profiled(simulation, seed);
     EXPECT_NEAR(point.baseline_percentiles.value().at(0), 2e5 * std::log(2), 1.5e4);
     EXPECT_NEAR(point.targets.at(0).curve.at(1).gain.value, 0.3, 0.04);
-    for (std::size_t i = 0; i < scores.size(); ++i) scores.at(i).add(point.targets[0].percentiles.value().at(i).at(1).gain, 0.3);
+    for (std::size_t i = 0; i < scores.size(); ++i)
+      scores.at(i).add(point.targets[0].percentiles.value().at(i).at(1).gain, 0.3);
   }
   for (const Score& score : scores) {
     EXPECT_NEAR(score.bias(), 0, 0.025);

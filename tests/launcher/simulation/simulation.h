@@ -39,7 +39,8 @@ class Simulator {
 
   // The target of line N is "app.cpp:N".
   profile::Profile run() {
-    profile::Profile profile{.points = {{"op", simulation_.latency ? profile::PointKind::kLatency : profile::PointKind::kThroughput}}};
+    profile::Profile profile{
+        .points = {{"op", simulation_.latency ? profile::PointKind::kLatency : profile::PointKind::kThroughput}}};
     for (std::size_t i = 0; i < simulation_.lines.size(); ++i) {
       profile.targets.push_back({{profile::TargetKind::kLine, "app.cpp:" + std::to_string(i)}});
     }
@@ -47,7 +48,8 @@ class Simulator {
     for (int index = 0; now_ < simulation_.seconds; ++index) {
       const std::size_t count = simulation_.speedups.size();
       const std::size_t least = now_ < 0.5 ? count / 2 : 0;
-      const double speedup = simulation_.speedups[std::uniform_int_distribution<std::size_t>(least, count - 1)(random_)];
+      const double speedup =
+          simulation_.speedups[std::uniform_int_distribution<std::size_t>(least, count - 1)(random_)];
       run_slice(choose(), index % 3 == 0 ? 0 : speedup);
     }
     run_.runtime.time = nanoseconds(now_ * 1e9);
@@ -66,7 +68,9 @@ class Simulator {
   static profile::Nanoseconds nanoseconds(double count) { return profile::Nanoseconds(std::llround(count)); }
   double normal() { return std::normal_distribution<double>()(random_); }
   double uniform() { return std::uniform_real_distribution<double>()(random_); }
-  double activity(std::size_t line) const { return simulation_.lines[line].in_phase(now_) ? simulation_.lines[line].activity : 0; }
+  double activity(std::size_t line) const {
+    return simulation_.lines[line].in_phase(now_) ? simulation_.lines[line].activity : 0;
+  }
 
   // Among the lines that are running: half by how hot each is, half by how well it has done so far.
   std::size_t choose() {
@@ -80,7 +84,8 @@ class Simulator {
   }
 
   double samples_of(std::size_t line, double time) {
-    return std::binomial_distribution<int>(static_cast<int>(std::floor(time / kPeriod + uniform())), activity(line))(random_);
+    return std::binomial_distribution<int>(static_cast<int>(std::floor(time / kPeriod + uniform())),
+                                           activity(line))(random_);
   }
 
   void run_slice(std::size_t selected, double speedup) {
@@ -101,8 +106,13 @@ class Simulator {
     const double elapsed = std::max(1.0, time + stall - saved);
     profile::Measurement seen{{}, visits, elapsed};
     if (simulation_.latency) seen.histogram = histogram(visits, elapsed / visits);
-    run_.slices.push_back({profile::TargetId(selected), speedup, nanoseconds(now_ * 1e9), nanoseconds(elapsed), samples,
-                           nanoseconds(samples * kPeriod), {seen}});
+    run_.slices.push_back({profile::TargetId(selected),
+                           speedup,
+                           nanoseconds(now_ * 1e9),
+                           nanoseconds(elapsed),
+                           samples,
+                           nanoseconds(samples * kPeriod),
+                           {seen}});
     tried_[selected].gains += speedup > 0 ? 1 - elapsed / time : 0;
     tried_[selected].speedups += speedup;
     for (std::size_t i = 0; i < tried_.size(); ++i) {

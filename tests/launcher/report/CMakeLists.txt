@@ -1,0 +1,1 @@
+causal_test(report_tests report)
