@@ -64,8 +64,11 @@ export function Figure({ title, fileName, options, onPick, savedLegend = [], chi
     const plot = Plot.plot({ ...options(width), width });
     // The box speaks for the whole plot. Plot's labels on its groups are not valid ARIA.
     plot.setAttribute("aria-hidden", "true");
+    // Plot finds the datum a frame after the pointer arrives, which for a tap is after the click.
     plot.addEventListener("click", () => {
-      if (plot.value != null) onPick?.(plot.value);
+      requestAnimationFrame(() => {
+        if (plot.value != null) onPick?.(plot.value);
+      });
     });
     box.current?.replaceChildren(plot);
   });
