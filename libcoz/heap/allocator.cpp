@@ -69,7 +69,10 @@ void resolve_allocator() {
   if (!find_next(allocator.usable_size, "malloc_usable_size")) allocator.usable_size = nullptr;
   find_next(allocator.dlclose, "dlclose");
   allocator.kind = identify();
-  resolve_operators();
+  if (dl_find_object object; _dl_find_object(resolve_operators(), &object) == 0) {
+    allocator.operators_start = reinterpret_cast<std::uintptr_t>(object.dlfo_map_start);
+    allocator.operators_size = reinterpret_cast<std::uintptr_t>(object.dlfo_map_end) - allocator.operators_start;
+  }
   resolved.store(true, std::memory_order_release);
 }
 

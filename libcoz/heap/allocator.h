@@ -24,6 +24,11 @@ struct Allocator {
   int (*dlclose)(void*);
   shared::AllocatorKind kind;
   bool has_own_pvalloc;
+
+  // The code of an allocator that has its own operator new, or else empty. Some of jemalloc's operators call
+  // aligned_alloc: calls from here are not recorded, since the operator's hook records the block.
+  std::uintptr_t operators_start;
+  std::size_t operators_size;
 };
 
 // Valid once resolve_allocator() has returned.

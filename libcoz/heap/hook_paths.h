@@ -28,6 +28,8 @@ template <typename Allocate>
 // A thread has a gap only once it has been through the slow path, and so the allocator has been resolved.
 template <typename Allocate>
 [[gnu::always_inline]] inline void* allocating(std::size_t size, Allocate allocate) {
+  const auto caller = reinterpret_cast<std::uintptr_t>(__builtin_return_address(0));
+  if (caller - allocator.operators_start < allocator.operators_size) return allocate();
   return passes_unsampled(this_thread.gap, size) ? allocate() : allocate_and_track(size, allocate);
 }
 

@@ -92,12 +92,13 @@ New definition_for(const void* caller, const char* name) {
 
 }  // namespace
 
-void causal::heap::resolve_operators() {
+void* causal::heap::resolve_operators() {
 #define RESOLVE(symbol, ...) operator_##symbol.resolve();
   operator__Znwm.resolve();
-  if (operator__Znwm.next == nullptr) return;
+  if (operator__Znwm.next == nullptr) return nullptr;
   EACH_NEW(RESOLVE)
   EACH_DELETE(RESOLVE)
+  return operator__Znwm.bypasses_malloc ? operator__Znwm.next : nullptr;
 }
 
 #define HOOK_NEW(symbol, alignment)                                                                     \

@@ -3,6 +3,7 @@
 namespace causal::heap {
 
 // Finds the definitions of operator new and operator delete that come after ours. Part of resolve_allocator().
-void resolve_operators();
+// Returns operator new if it is the allocator's own, or else null.
+void* resolve_operators();
 
 }  // namespace causal::heap

@@ -1,0 +1,2 @@
+causal_test(heap_end_to_end_tests nlohmann_json::nlohmann_json)
+add_dependencies(heap_end_to_end_tests causal causal-heap)

@@ -1,0 +1,1 @@
+causal_test(heap_tests heap)

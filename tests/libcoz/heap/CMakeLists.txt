@@ -1,0 +1,1 @@
+causal_test(heap_table_tests heap_tables)
