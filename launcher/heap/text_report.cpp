@@ -73,10 +73,15 @@ class Table {
   std::size_t left_out_ = 0;
 };
 
-// From each site outwards through its callers, as far as the user's code goes.
+// From each site outwards through its callers: the user's own, or all of them where none is the user's.
 class CallerTree {
  public:
   CallerTree(const Analysis& analysis, const Heap& heap) : analysis_(analysis) {
+    for (const Node node : analysis.recording().nodes) {
+      const Frame& frame = analysis.frame_of(node.caller);
+      const bool stops_here = node.caller == kNoStack || (frame.user && frame.function != "_start");
+      user_callers_.push_back(stops_here ? node.caller : user_callers_[node.caller]);
+    }
     Branch roots;
     for (const auto& [stack, sums] : heap.stacks) roots.emplace_back(analysis.sites().node_of(stack), sums);
     total_ = analysis.figures(heap.total).live.value;
@@ -95,16 +100,6 @@ class CallerTree {
     Branch callers;
   };
 
-  // Frames beyond the outermost of the user's are those of the C library starting the thread.
-  bool leads_to_user_code(Stack stack) const {
-    for (std::size_t looked = 0; stack != kNoStack && looked < kDeepest * 10; ++looked) {
-      const Frame& frame = analysis_.frame_of(stack);
-      if (frame.user && frame.function != "_start") return true;
-      stack = analysis_.recording().nodes[stack].caller;
-    }
-    return false;
-  }
-
   void add_level(const Branch& branch, std::size_t depth) {
     std::map<std::uint32_t, Group> by_frame;
     for (const auto& [stack, sums] : branch) {
@@ -112,8 +107,9 @@ class CallerTree {
       const Node node = analysis_.recording().nodes[stack];
       Group& group = by_frame[node.frame];
       group.sums += sums;
-      const bool goes_on = analysis_.frame_of(stack).user ? leads_to_user_code(node.caller) : node.caller != kNoStack;
-      if (goes_on || leads_to_user_code(node.caller)) group.callers.emplace_back(node.caller, sums);
+      const bool is_users = analysis_.frame_of(stack).user || user_callers_[stack] != kNoStack;
+      const Stack caller = is_users ? user_callers_[stack] : node.caller;
+      if (caller != kNoStack) group.callers.emplace_back(caller, sums);
     }
     std::multimap<std::int64_t, std::uint32_t, std::greater<>> largest_first;
     for (const auto& [frame, group] : by_frame) largest_first.emplace(analysis_.figures(group.sums).live.value, frame);
@@ -127,6 +123,7 @@ class CallerTree {
   }
 
   const Analysis& analysis_;
+  std::vector<Stack> user_callers_;  // For each stack, the nearest.
   std::int64_t total_ = 0;
   Table table_{"Call tree, of branches that hold 2% or more", {"Live", "Share", "Site <- its callers"}, 60};
 };

@@ -44,7 +44,9 @@ unwind::StackBounds probe_stack_bounds(std::uintptr_t sp) {
 namespace {
 
 constinit std::atomic<bool> is_loaded = false;
+// Memory that is known to be readable during this thread's walk.
 constinit thread_local unwind::StackBounds live_stack{};
+constinit thread_local std::uintptr_t readable_page = 0;
 decltype(&unw_tdep_getcontext) get_context;
 decltype(&unw_init_local) start_cursor;
 decltype(&unw_step) step;
@@ -53,7 +55,12 @@ decltype(&unw_get_reg) get_register;
 // In place of libunwind's own check, which writes each address to a pipe.
 int read_word(unw_addr_space_t, unw_word_t address, unw_word_t* value, int is_write, void*) {
   const bool is_on_stack = address >= live_stack.low && address <= live_stack.high - sizeof *value;
-  if (is_write != 0 || !(is_on_stack || is_readable(address))) return -UNW_EINVAL;
+  const bool is_on_known_page = readable_page != 0 && address - readable_page <= kPage - sizeof *value;
+  if (is_write != 0) return -UNW_EINVAL;
+  if (!is_on_stack && !is_on_known_page) {
+    if (!is_readable(address)) return -UNW_EINVAL;
+    readable_page = address / kPage * kPage;
+  }
   std::memcpy(value, reinterpret_cast<const void*>(address), sizeof *value);
   return 0;
 }
@@ -93,6 +100,7 @@ std::size_t walk_with_fallback(unwind::StackBounds bounds, std::span<std::uintpt
   const std::uintptr_t sp = unwind::current_registers().sp;
   if (!is_loaded || sp < bounds.low + kRoomNeeded || sp >= bounds.high) return 0;
   live_stack = {sp, bounds.high};
+  readable_page = 0;
   unw_context_t context;
   unw_cursor_t cursor;
   if (get_context(&context) != 0 || start_cursor(&cursor, &context) != 0) return 0;

@@ -1,4 +1,5 @@
-// libunwind, for the frames that our own walker cannot follow: code with no unwind tables, or with unusual ones.
+// libunwind, for the frames that our own walker cannot follow: those that are found through an unusual register or
+// expression.
 #pragma once
 
 #include <cstddef>

@@ -127,8 +127,9 @@ class Tracker {
   [[gnu::always_inline]] Addresses walk(ThreadState& thread) {
     const unwind::Registers here = unwind::current_registers();
     const bool is_own_stack = here.sp >= thread.bounds.low && here.sp < thread.bounds.high;
-    const unwind::Walk walk = unwind::walk_stack(here, is_own_stack ? thread.bounds : probe_stack_bounds(here.sp),
-                                                 thread.addresses.data(), thread.addresses.size());
+    const unwind::Walk walk =
+        unwind::walk_stack(here, is_own_stack ? thread.bounds : probe_stack_bounds(here.sp), thread.addresses.data(),
+                           thread.addresses.size(), unwind::WithoutTables::kTrustFramePointer);
     const Addresses stack(thread.addresses.data(), walk.depth);
     if (walk.complete || walk.depth == thread.addresses.size()) [[likely]]
       return stack;

@@ -16,10 +16,11 @@ struct Registers {
 struct FrameRule {
   enum Kind : std::uint8_t {
     kUnknown,
-    kFromSp,     // CFA = sp + cfa_offset.
-    kFromFp,     // CFA = fp + cfa_offset.
-    kRealigned,  // CFA = *(fp + cfa_offset), and fp_slot counts from fp.
-    kSignal,     // The kernel's frame, which holds the interrupted registers.
+    kUndescribed,  // The code has no unwind table, as when it is generated at run time.
+    kFromSp,       // CFA = sp + cfa_offset.
+    kFromFp,       // CFA = fp + cfa_offset.
+    kRealigned,    // CFA = *(fp + cfa_offset), and fp_slot counts from fp.
+    kSignal,       // The kernel's frame, which holds the interrupted registers.
     kOutermost,
   };
 

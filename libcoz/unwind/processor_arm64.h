@@ -16,6 +16,9 @@ inline constexpr std::uint64_t kDwarfSp = 31;
 inline constexpr std::uintptr_t kRedZone = 0;
 inline constexpr std::uintptr_t kSignalContextOffset = sizeof(siginfo_t);
 
+// There is none: a frame record does not tell where the caller's stack pointer was.
+inline constexpr FrameRule kFramePointerRule{};
+
 inline Registers interrupted_registers(const ucontext_t& context) {
   const mcontext_t& machine = context.uc_mcontext;
   return {machine.pc, machine.sp, machine.regs[29], machine.regs[30]};
@@ -49,7 +52,7 @@ inline FrameRule rule_for_undescribed_leaf(std::uintptr_t pc) {
   for (std::uintptr_t at = pc; at < pc + 16 && at / kPage == pc / kPage; at += 4) {
     if (*reinterpret_cast<const std::uint32_t*>(at) == 0xd61f0220) return {.kind = FrameRule::kFromSp};
   }
-  return {};
+  return {.kind = FrameRule::kUndescribed};
 }
 
 }  // namespace causal::unwind

@@ -15,6 +15,9 @@ inline constexpr std::uint64_t kDwarfSp = 7;
 inline constexpr std::uintptr_t kRedZone = 128;
 inline constexpr std::uintptr_t kSignalContextOffset = 0;  // From the stack pointer that a handler returns with.
 
+// The frame of `push %rbp; mov %rsp, %rbp`.
+inline constexpr FrameRule kFramePointerRule{FrameRule::kFromFp, 16, -2, -1};
+
 inline Registers interrupted_registers(const ucontext_t& context) {
   const auto value = [&](int index) { return static_cast<std::uintptr_t>(context.uc_mcontext.gregs[index]); };
   return {value(REG_RIP), value(REG_RSP), value(REG_RBP), 0};
@@ -39,7 +42,8 @@ inline FrameRule rule_for_undescribed_leaf(std::uintptr_t pc) {
     return pc % 16 + size <= 16 && std::memcmp(reinterpret_cast<const void*>(pc), code, size) == 0;
   };
   const bool at_entry = starts_with("\xff\x25") || starts_with("\xf2\xff\x25") || starts_with("\xf3\x0f\x1e\xfa");
-  return at_entry ? FrameRule{.kind = FrameRule::kFromSp, .cfa_offset = 8, .return_slot = -1} : FrameRule{};
+  return at_entry ? FrameRule{.kind = FrameRule::kFromSp, .cfa_offset = 8, .return_slot = -1}
+                  : FrameRule{.kind = FrameRule::kUndescribed};
 }
 
 }  // namespace causal::unwind

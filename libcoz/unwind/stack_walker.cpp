@@ -12,13 +12,14 @@ namespace causal::unwind {
 namespace {
 
 constinit RuleCache cache{};
+constexpr FrameRule kNoTable{.kind = FrameRule::kUndescribed};
 
 enum class Address { kBeingExecuted, kInsideCall };
 
 [[gnu::noinline]] FrameRule look_up_rule(std::uintptr_t address, Address kind) {
   dl_find_object object;
   // Not cached: a library may yet be loaded here.
-  if (_dl_find_object(reinterpret_cast<void*>(address), &object) != 0) return {};
+  if (_dl_find_object(reinterpret_cast<void*>(address), &object) != 0) return kNoTable;
 
   std::optional<FrameRule> rule;
   void* const header = object.dlfo_eh_frame;
@@ -30,7 +31,7 @@ enum class Address { kBeingExecuted, kInsideCall };
                           static_cast<const std::uint8_t*>(object.dlfo_map_end));
     rule = find_frame_rule(image, reinterpret_cast<std::uintptr_t>(header), address);
   }
-  if (!rule) rule = kind == Address::kBeingExecuted ? rule_for_undescribed_leaf(address) : FrameRule{};
+  if (!rule) rule = kind == Address::kBeingExecuted ? rule_for_undescribed_leaf(address) : kNoTable;
   cache.insert(address, *rule);
   return *rule;
 }
@@ -87,7 +88,8 @@ bool step_to_interrupted(LiveStack stack, Registers& frame) {
 
 }  // namespace
 
-Walk walk_stack(Registers from, StackBounds bounds, std::uintptr_t* addresses, std::size_t capacity) {
+Walk walk_stack(Registers from, StackBounds bounds, std::uintptr_t* addresses, std::size_t capacity,
+                WithoutTables without_tables) {
   if (capacity == 0) return {};
   addresses[0] = from.pc;
   if (from.sp < bounds.low || from.sp >= bounds.high) return {1, false};
@@ -101,6 +103,8 @@ Walk walk_stack(Registers from, StackBounds bounds, std::uintptr_t* addresses, s
     if (!cache.find(address, rule)) [[unlikely]] {
       rule = look_up_rule(address, depth == 1 ? Address::kBeingExecuted : Address::kInsideCall);
     }
+    if (rule.kind == FrameRule::kUndescribed && without_tables == WithoutTables::kTrustFramePointer) [[unlikely]]
+      rule = kFramePointerRule;
     if (rule.kind >= FrameRule::kFromSp && rule.kind <= FrameRule::kRealigned) [[likely]] {
       if (!step_to_caller(rule, stack, frame)) return {depth, false};
       if (frame.pc == 0) return {depth, true};

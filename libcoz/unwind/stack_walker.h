@@ -20,13 +20,17 @@ struct Walk {
   bool complete = false;  // The outermost frame was reached.
 };
 
+// What to do in code that has no unwind table. A frame pointer may not be one, so the frames after it are a guess.
+enum class WithoutTables { kStop, kTrustFramePointer };
+
 // The calling thread's own stack, even from a fibre or a signal stack; empty if it cannot be found.
 // It allocates nothing and opens nothing, but may make system calls: ask once for each thread.
 StackBounds current_stack_bounds();
 
 // `from` is interrupted_registers(context), or current_registers() of a function that has not yet returned.
 // Stores the leaf's pc, then each caller's return address less one, so that every address is inside its instruction.
-Walk walk_stack(Registers from, StackBounds bounds, std::uintptr_t* addresses, std::size_t capacity);
+Walk walk_stack(Registers from, StackBounds bounds, std::uintptr_t* addresses, std::size_t capacity,
+                WithoutTables without_tables = WithoutTables::kStop);
 
 // Rules are cached by address. Call this after a library is unloaded.
 void forget_cached_rules();

@@ -186,8 +186,14 @@ TEST_F(HeapCommand, WalksFibresAndSignalHandlers) {
 
 #if defined(__x86_64__)
 TEST_F(HeapCommand, FallsBackOnLibunwindWithoutTakingADescriptor) {
-  build("odd_stacks.c", "-O0 -fno-asynchronous-unwind-tables");
+  build("odd_stacks.c", "-O0");
   EXPECT_EQ(record("--- ./app").out, box.must("./app"));
+  EXPECT_THAT(folded("exit"), HasSubstr(";main;beneath_rbx_frame;allocate 304\n"));
+}
+
+TEST_F(HeapCommand, FollowsFramePointersWhereThereAreNoUnwindTables) {
+  build("odd_stacks.c", "-O0 -fno-asynchronous-unwind-tables");
+  ASSERT_EQ(record("--- ./app").status, 0);
   EXPECT_THAT(folded("exit"), HasSubstr(";main;ordinary;allocate 303\n"));
 }
 #endif
