@@ -61,8 +61,9 @@ Spread spread_by(const Selection& comparisons, Measure measure) {
 
 struct Stalls {
   Selection slices;
-  std::size_t explained = 0;  // By the target having run for that much longer.
-  std::size_t unjudged = 0;   // Slices among peers so scattered that even a long stall would pass.
+  std::size_t explained = 0;  // Slow slices in which the target ran for that much longer.
+  std::size_t unexplained = 0;
+  std::size_t unjudged = 0;  // Slices among peers so scattered that even a long stall would pass.
 };
 
 // A stall is slower than the target's activity in it would have it be. Unless activity explains the costs of its
@@ -90,10 +91,14 @@ Stalls find_stalls(const Selection& comparisons, double baseline_limit) {
       const double chance = few ? 2 * one->speedup() * std::sqrt(usual_activity * period / one->unhurried) : 0;
       const double above_peers = relative_cost(*one) - plain.median;
       const double excess = explains ? unsped_cost(*one) - unsped.median : std::min(above_peers, unsped_cost(*one) - 1);
-      if (excess <= std::max(limit, chance)) continue;
-      stalls.slices.push_back(one);
-      if ((one->activity - usual_activity) * (1 - one->speedup()) >= std::max(limit, above_peers) / 2)
+      const bool stalled = excess > std::max(limit, chance);
+      if (stalled) stalls.slices.push_back(one);
+      const double ran_longer = (one->activity - usual_activity) * (1 - one->speedup());
+      if (above_peers > std::max(limit, chance) && ran_longer >= above_peers / 2) {
         ++stalls.explained;
+      } else if (stalled) {
+        ++stalls.unexplained;
+      }
     }
   }
   return stalls;
@@ -125,6 +130,12 @@ PointBaselines::PointBaselines(const Series& series) : near(series, Baselines::G
 std::vector<Comparison> compare(const std::vector<const Observation*>& observations, const PointBaselines& point) {
   const BaselineSets& baselines = fittest(observations, point);
   std::vector<Comparison> comparisons = against(observations, baselines.steady);
+  // Baselines can show that the target is behind the slow slices, but only if its time was taken in them.
+  const auto is_baseline = [](const Comparison& one) { return one.speedup() == 0; };
+  if (std::none_of(comparisons.begin(), comparisons.end(),
+                   [&](auto& one) { return is_baseline(one) && one.activity > 0; })) {
+    std::erase_if(comparisons, is_baseline);
+  }
   if (comparisons.empty()) return {};
   const Stalls stalls = find_stalls(all_of(comparisons), baselines.steady.stall_limit());
   for (const Comparison* stall : stalls.slices) comparisons[stall - comparisons.data()].set_aside = true;
@@ -133,10 +144,10 @@ std::vector<Comparison> compare(const std::vector<const Observation*>& observati
     one.set_aside = one.set_aside || one.reference.at_a_step;
     set_aside += one.set_aside ? 1 : 0;
   }
-  const bool own_doing = stalls.explained >= 2 && stalls.explained * 4 >= stalls.slices.size() * 3;
+  const bool own_doing = stalls.explained >= 2 && stalls.explained >= 3 * stalls.unexplained;
   const bool too_many = comparisons.size() >= kPeers && (set_aside + stalls.unjudged) * 3 > comparisons.size();
   if (own_doing || too_many) comparisons = against(observations, baselines.whole);
-  std::erase_if(comparisons, [](const Comparison& one) { return one.speedup() == 0; });
+  std::erase_if(comparisons, is_baseline);
   return comparisons;
 }
 

@@ -51,11 +51,17 @@ std::optional<std::string> diagnosis(const profile::Profile& profile, const Repo
     return "No progress point was reached during an experiment. Put COZ_PROGRESS where a unit of work ends, name such "
            "a line with --progress, or time whole runs with --end-to-end.";
   }
+  const auto is_sliced = [](const profile::Run& run) { return run.slices.size() > 1; };
+  const bool has_kind = std::find(report.kinds.begin(), report.kinds.end(), report.by) != report.kinds.end();
+  if (!has_kind && !report.kinds.empty()) return kind_diagnosis(report);
+  if (std::none_of(profile.runs.begin(), profile.runs.end(), is_sliced)) {
+    return "Each run gave one experiment at most, and a prediction needs runs with a speedup and runs without. "
+           "Repeat the program, as with `causal run --runs 20`.";
+  }
   if (report.kinds.empty()) {
     return "Only baselines were measured. Run for longer or again, with a speedup other than 0.";
   }
-  if (std::find(report.kinds.begin(), report.kinds.end(), report.by) == report.kinds.end())
-    return kind_diagnosis(report);
+
   return "No speedup could be compared with a baseline. Run for longer, or choose a progress point that is reached "
          "more often.";
 }
@@ -95,7 +101,7 @@ void note_point(const PointReport& point, const Series& series, double stalled_s
   const auto any = [&](auto holds) { return std::any_of(series.begin(), series.end(), holds); };
   if (!any([](const Observation& one) { return one.seen->work > 0; })) {
     notes.push_back(fmt::format("{} was never reached during an experiment. Move it to where work ends.", name));
-  } else if (!point.baseline) {
+  } else if (!point.baseline && mostly_compared_across_runs(series)) {
     notes.push_back(
         fmt::format("{} has no baseline to compare with. Run again without --fixed-speedup, or add a run "
                     "with --fixed-speedup 0 to the same file.",

@@ -77,15 +77,17 @@ TEST(Analysis, ASpeedupWhoseOnlyExperimentStalledIsShownButNotFitted) {
 }
 
 TEST(Analysis, ARareSlowPathOnTheTargetIsNoStall) {
-  std::string text;
-  for (int i = 0; i < 400; ++i) {
-    const double speedup = i % 2 == 0 ? 0 : 0.5;
-    const int slow = i % 40 < 2 ? 3000 : 0;
-    text += slice("a.c:1", speedup, 1000 * jitter(i) + slow * (1 - speedup),
-                  fmt::format("run=r\tstart={}\tselected-time={}\tselected-samples={}", i * 20'000'000L, slow * 10'000,
-                              slow / 100));
+  for (const bool timed_in_baselines : {true, false}) {
+    std::string text;
+    for (int i = 0; i < 400; ++i) {
+      const double speedup = i % 2 == 0 ? 0 : 0.5;
+      const int slow = i % 40 < 2 ? 3000 : 0;
+      const int timed = speedup > 0 || timed_in_baselines ? slow : 0;
+      text += slice("a.c:1", speedup, 1000 * jitter(i) + slow * (1 - speedup),
+                    fmt::format("run=r\tselected-time={}\tselected-samples={}", timed * 10'000, timed / 100));
+    }
+    EXPECT_NEAR(analysed(text).points.at(0).targets.at(0).curve.at(1).gain.value, 0.5 * 150 / 1150, 0.01);
   }
-  EXPECT_NEAR(analysed(text).points.at(0).targets.at(0).curve.at(1).gain.value, 0.5 * 150 / 1150, 0.01);
 }
 
 // Every 25th slice of each sort takes `stall` microseconds more for each visit, on another line.
@@ -197,6 +199,7 @@ TEST(Analysis, ThePointWithMostDataComesFirst) {
 }
 
 TEST(Analysis, AnEmptyReportSaysWhy) {
+  EXPECT_THAT(analysed(slice("a.c:1", 0.5, 10)).notes, ElementsAre(HasSubstr("--runs")));
   EXPECT_THAT(analysed("").notes, ElementsAre(HasSubstr("is empty")));
   EXPECT_THAT(analysed("startup\ttime=1\n").notes, ElementsAre(HasSubstr("-g")));
   EXPECT_THAT(analysed("samples\tlocation=a.c:1\tcount=5\n").notes, ElementsAre(HasSubstr("No experiment finished")));
