@@ -1,0 +1,99 @@
+#include "counters/machine.h"
+
+#include <algorithm>
+#include <charconv>
+#include <fstream>
+#include <set>
+#include <sstream>
+
+namespace causal::counters {
+namespace {
+
+constexpr int kNumberLimit = 1 << 16;
+
+int leading_number(std::string_view text) {
+  int number = 0;
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  return number;
+}
+
+}  // namespace
+
+std::string kernel_text(const std::filesystem::path& path) {
+  std::ostringstream text;
+  text << std::ifstream(path).rdbuf();
+  return text.str();
+}
+
+std::string cpuinfo_field(const std::string& cpuinfo, std::string_view name) {
+  std::istringstream lines(cpuinfo);
+  for (std::string line; std::getline(lines, line);) {
+    const std::size_t colon = line.find(':');
+    if (colon != std::string::npos && line.starts_with(name) && line.find_first_not_of(" \t", name.size()) == colon) {
+      return line.substr(std::min(colon + 2, line.size()));
+    }
+  }
+  return "";
+}
+
+CpuModel cpu_model(const std::string& cpuinfo) {
+  const std::string vendor = cpuinfo_field(cpuinfo, "vendor_id");
+  return {vendor == "GenuineIntel"   ? Vendor::kIntel
+          : vendor == "AuthenticAMD" ? Vendor::kAmd
+                                     : Vendor::kOther,
+          leading_number(cpuinfo_field(cpuinfo, "cpu family")), leading_number(cpuinfo_field(cpuinfo, "model"))};
+}
+
+std::optional<std::vector<int>> parse_number_list(std::string_view text) {
+  if (text.ends_with('\n')) text.remove_suffix(1);
+  std::set<int> numbers;
+  const char* const end = text.data() + text.size();
+  for (const char* at = text.data();;) {
+    int first = -1;
+    auto parsed = std::from_chars(at, end, first);
+    int last = first;
+    if (parsed.ptr != end && *parsed.ptr == '-') parsed = std::from_chars(parsed.ptr + 1, end, last);
+    if (parsed.ec != std::errc() || first < 0 || last < first || last >= kNumberLimit) return std::nullopt;
+    for (int number = first; number <= last; ++number) numbers.insert(number);
+    if (parsed.ptr == end) return std::vector<int>(numbers.begin(), numbers.end());
+    if (*parsed.ptr != ',') return std::nullopt;
+    at = parsed.ptr + 1;
+  }
+}
+
+std::vector<int> online_cpus() {
+  if (auto listed = parse_number_list(kernel_text("/sys/devices/system/cpu/online"))) return *listed;
+  std::vector<int> cpus;
+  std::istringstream lines(kernel_text("/proc/cpuinfo"));
+  for (std::string line; std::getline(lines, line);) {
+    if (const std::string cpu = cpuinfo_field(line, "processor"); !cpu.empty()) cpus.push_back(leading_number(cpu));
+  }
+  return cpus;
+}
+
+std::vector<pid_t> threads_of(pid_t process) {
+  namespace fs = std::filesystem;
+  std::vector<pid_t> threads;
+  std::error_code ended;
+  for (fs::directory_iterator task("/proc/" + std::to_string(process) + "/task", ended);
+       task != fs::directory_iterator(); task.increment(ended)) {
+    threads.push_back(leading_number(task->path().filename().native()));
+  }
+  return threads;
+}
+
+std::vector<CorePmu> hybrid_pmus(const std::filesystem::path& devices) {
+  std::vector<CorePmu> pmus;
+  std::error_code missing;
+  for (const auto& device : std::filesystem::directory_iterator(devices, missing)) {
+    if (const auto cpus = parse_number_list(kernel_text(device.path() / "cpus"))) {
+      pmus.push_back({device.path().filename(),
+                      static_cast<std::uint32_t>(leading_number(kernel_text(device.path() / "type"))), *cpus});
+    }
+  }
+  if (pmus.size() < 2) return {};
+  std::sort(pmus.begin(), pmus.end(), [](const auto& a, const auto& b) { return a.cpus < b.cpus; });
+  return pmus;
+}
+
+}  // namespace causal::counters

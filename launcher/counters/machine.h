@@ -1,0 +1,47 @@
+// What /proc and /sys say about this machine's processors and threads.
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace causal::counters {
+
+enum class Vendor { kIntel, kAmd, kOther };
+
+struct CpuModel {
+  Vendor vendor = Vendor::kOther;
+  int family = 0;
+  int model = 0;
+};
+
+// The counters of one kind of core.
+struct CorePmu {
+  std::string name;
+  std::uint32_t type = 0;
+  std::vector<int> cpus;
+};
+
+// Empty if the file cannot be read.
+std::string kernel_text(const std::filesystem::path& path);
+
+// The value in the first "NAME : VALUE" line of /proc/cpuinfo's text; empty if there is none.
+std::string cpuinfo_field(const std::string& cpuinfo, std::string_view name);
+CpuModel cpu_model(const std::string& cpuinfo);
+
+// As in "0-3,8". Sorted, with no repeats; nothing if it is malformed.
+std::optional<std::vector<int>> parse_number_list(std::string_view text);
+std::vector<int> online_cpus();
+
+// Those that are alive; none if there is no such process.
+std::vector<pid_t> threads_of(pid_t process);
+
+// One for each kind of core on a hybrid processor, and none on any other.
+std::vector<CorePmu> hybrid_pmus(const std::filesystem::path& devices = "/sys/bus/event_source/devices");
+
+}  // namespace causal::counters

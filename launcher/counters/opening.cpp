@@ -1,0 +1,85 @@
+#include "counters/opening.h"
+
+#include <fmt/core.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+
+#include <cerrno>
+#include <cstring>
+
+namespace causal::counters {
+namespace {
+
+// Only on need, since a program that is started afterwards inherits the limit.
+bool raise_descriptor_limit() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur == limit.rlim_max) return false;
+  limit.rlim_cur = limit.rlim_max;
+  return setrlimit(RLIMIT_NOFILE, &limit) == 0;
+}
+
+bool has_hardware_counters() {
+  const Place self{.thread = 0};
+  const Opened cycles = open_event(attributes_for({PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES}, self, {}), self);
+  return cycles.failure == 0;
+}
+
+std::string permission_reason(const Place& place, const Modes& modes) {
+  const int needed = place.thread < 0 ? 0 : modes.kernel ? 1 : 2;
+  const long level = std::strtol(kernel_text("/proc/sys/kernel/perf_event_paranoid").c_str(), nullptr, 10);
+  if (level > needed) {
+    return fmt::format("kernel.perf_event_paranoid is {}; run `sudo sysctl kernel.perf_event_paranoid={}`", level,
+                       needed);
+  }
+  if (place.thread > 0) return "permission denied; the process may be another user's, which needs CAP_PERFMON";
+  return "a security policy forbids perf events; in a container, add --cap-add PERFMON";
+}
+
+}  // namespace
+
+perf_event_attr attributes_for(const Encoding& encoding, const Place& place, const Modes& modes) {
+  perf_event_attr attributes{};
+  attributes.size = sizeof attributes;
+  attributes.type = encoding.type;
+  attributes.config = encoding.config;
+  attributes.config1 = encoding.config1;
+  attributes.inherit = place.thread >= 0;
+  attributes.disabled = modes.from_exec;
+  attributes.enable_on_exec = modes.from_exec;
+  attributes.exclude_kernel = !modes.kernel;
+  attributes.exclude_hv = !modes.kernel;
+  attributes.exclude_host = modes.guests_only;
+  return attributes;
+}
+
+Opened open_event(perf_event_attr attributes, const Place& place, int leader) {
+  const bool in_cgroup = place.cgroup >= 0;
+  const unsigned long flags = PERF_FLAG_FD_CLOEXEC | (in_cgroup ? PERF_FLAG_PID_CGROUP : 0);
+  for (;;) {
+    const long number =
+        syscall(SYS_perf_event_open, &attributes, in_cgroup ? place.cgroup : place.thread, place.cpu, leader, flags);
+    if (number >= 0) return {Descriptor(static_cast<int>(number))};
+    const int failure = errno;
+    if (failure != EMFILE || !raise_descriptor_limit()) return {Descriptor(), failure};
+  }
+}
+
+std::string refusal_reason(int failure, const Place& place, const Modes& modes) {
+  switch (failure) {
+    case EACCES:
+    case EPERM: return permission_reason(place, modes);
+    case ENOENT:
+    case ENODEV:
+    case EOPNOTSUPP:
+    case EINVAL:
+      return has_hardware_counters() ? "this processor does not offer the event"
+                                     : "this machine has no hardware counters, as is usual in a virtual one";
+    case ENOSYS: return "this kernel or sandbox has no perf events";
+    case ESRCH: return "the process has ended";
+    case EMFILE: return "too many open files; raise the limit with `ulimit -n`";
+    case EBUSY: return "another program has the counters to itself";
+    default: return fmt::format("perf_event_open failed: {}", std::strerror(failure));
+  }
+}
+
+}  // namespace causal::counters

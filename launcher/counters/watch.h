@@ -1,0 +1,74 @@
+// What `tlb` and `split-lock` observe, and for how long: a command, running processes, or CPUs.
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/command.h"
+#include "counters/descriptor.h"
+#include "counters/event.h"
+#include "process/child.h"
+
+namespace causal::counters {
+
+struct WatchFlags {
+  std::optional<std::string> processes, threads, cpus, cgroup, output;
+  std::optional<std::int64_t> interval, pages;
+  std::optional<double> duration;
+  bool all_cpus = false;
+  bool kernel = false;
+  bool exclude_host = false;
+  bool json = false;
+
+  // The options that fill these in.
+  std::vector<cli::Option> options();
+  bool selects_target() const { return processes || threads || cpus || cgroup || all_cpus; }
+};
+
+class Watch {
+ public:
+  struct Observer {
+    std::function<void()> poll;                    // Every few milliseconds.
+    std::function<void(double seconds)> interval;  // At the end of each interval, the last and short one included.
+  };
+
+  // Throws Error if the flags and `program` do not make one target.
+  Watch(const WatchFlags& flags, cli::Words program);
+
+  // Counters and samplers must be opened here before `run`.
+  const std::vector<Place>& places() const { return places_; }
+  const Modes& modes() const { return modes_; }
+  const std::vector<pid_t>& attached() const { return attached_; }
+  std::size_t ring_pages() const { return pages_; }
+
+  // "command", "thread 12" or "cpu 3".
+  std::string label(std::size_t place) const;
+
+  // Until the target ends, the duration passes, or the user interrupts. Returns how the program ended, if one ran.
+  process::Exit run(const Observer& observer);
+  double seconds() const;
+
+  // Writes to the report. Throws Error if it cannot.
+  void print(const std::string& text) const;
+
+ private:
+  void choose_threads(const WatchFlags& flags);
+  void choose_cpus(const WatchFlags& flags);
+  void open_report(const WatchFlags& flags);
+  bool attached_have_ended() const;
+
+  std::optional<process::Launch> launch_;
+  std::vector<Place> places_;
+  std::vector<pid_t> attached_;
+  Descriptor cgroup_;
+  Modes modes_;
+  std::size_t pages_;
+  std::optional<std::chrono::nanoseconds> interval_, duration_;
+  std::chrono::nanoseconds elapsed_{};
+  Descriptor report_;
+};
+
+}  // namespace causal::counters
