@@ -4,4 +4,7 @@ launcher_component(commands
   page
   process
   report
+  bench
+  tlb
+  split_lock
 )

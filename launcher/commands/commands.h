@@ -11,6 +11,10 @@ cli::Command report();
 cli::Command plot();
 cli::Command heap();
 
+cli::Command bench_command();
+cli::Command tlb_command();
+cli::Command split_lock_command();
+
 // In the order that the help lists them.
 std::vector<cli::Command> all();
 

@@ -1,0 +1,45 @@
+// Runs the commands of a benchmark, in the right order and for long enough.
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "bench/results.h"
+#include "bench/runner.h"
+#include "bench/stopping_rule.h"
+#include "symbols/executable.h"
+
+namespace causal::bench {
+
+struct Step {
+  std::string text;  // As the user wrote it.
+  Job job;
+};
+
+struct Candidate {
+  std::string name;
+  Parameters parameters;
+  Step command;
+  std::optional<Step> setup, prepare, conclude, cleanup;
+  symbols::Executable executable;  // Of the command's own program, where that is known.
+};
+
+struct Benchmark {
+  std::vector<Candidate> candidates;
+  Effort effort;
+  Order order = Order::kInterleaved;
+  std::optional<Job> empty_shell;  // Its time is taken from every run.
+  std::vector<counters::Event> extra_events;
+  bool ignores_all_failures = false;
+  std::set<int> ignored_codes;
+  bool counts_progress_points = false;
+  bool shows_progress = true;
+  std::vector<std::string> notes;
+};
+
+// Throws Error, with the command's stderr, if one fails. Once interrupted, it returns the runs that were whole.
+Results measure(Benchmark benchmark);
+
+}  // namespace causal::bench

@@ -1,0 +1,160 @@
+#include "bench/exports.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <set>
+
+#include "cli/terminal.h"
+#include "counters/json.h"
+#include "counters/table.h"
+
+namespace causal::bench {
+namespace {
+
+using counters::Json;
+using counters::or_null;
+using counters::Row;
+
+constexpr int kFormatVersion = 1;
+
+double mean_of(const Result& result, const char* metric) { return summarise(result.values(metric)).mean; }
+
+Json metric_json(const Results& results, const Result& result, const Metric& metric) {
+  static constexpr const char* kUnits[] = {"second", "byte", "count", "per second"};
+  Json json{{"unit", kUnits[static_cast<int>(metric.unit)]}, {"unavailable", or_null(metric.reason)}};
+  if (metric.values.empty()) return json;
+  const Summary summary = summarise(metric.values);
+  json.update({{"mean", summary.mean},
+               {"stddev", or_null(summary.deviation)},
+               {"median", summary.median},
+               {"min", summary.min},
+               {"max", summary.max},
+               {"outliers", summary.outliers},
+               {"scaled", metric.scaled},
+               {"running", or_null(metric.running)},
+               {"values", metric.values}});
+  if (const auto comparison = results.comparison(result, metric.name)) {
+    const auto& interval = comparison->interval;
+    json["comparison"] = {{"ratio", or_null(comparison->ratio)},
+                          {"low", interval ? Json(interval->low) : Json()},
+                          {"high", interval ? Json(interval->high) : Json()},
+                          {"verdict", verdict(comparison->direction, metric.unit)}};
+  }
+  return json;
+}
+
+Json result_json(const Results& results, const Result& result) {
+  const Summary wall = summarise(result.values(kWallTime));
+  const std::vector<double>& peaks = result.values(kPeakMemory);
+  Json json{{"command", result.name},
+            {"mean", wall.mean},
+            {"stddev", or_null(wall.deviation)},
+            {"median", wall.median},
+            {"user", mean_of(result, kUserTime)},
+            {"system", mean_of(result, kSystemTime)},
+            {"min", wall.min},
+            {"max", wall.max},
+            {"times", result.values(kWallTime)},
+            {"memory_usage_byte", std::vector<std::uint64_t>(peaks.begin(), peaks.end())},
+            {"exit_codes", result.exit_codes}};
+  for (const auto& [name, value] : result.parameters) json["parameters"][name] = value;
+  for (const Metric& metric : result.metrics) json["metrics"][metric.name] = metric_json(results, result, metric);
+  return json;
+}
+
+std::string replaced(std::string_view text, char from, std::string_view to) {
+  std::string result;
+  for (const char c : text) result += c == from ? to : std::string_view(&c, 1);
+  return result;
+}
+
+// A spreadsheet would run a cell that begins like a formula.
+std::string csv_cell(std::string text) {
+  const bool is_number = text.size() > 1 && text.find_first_not_of("0123456789.", 1) == std::string::npos;
+  if (text.find_first_of("=+-@\t\r") == 0 && !(is_number && text[0] == '-')) text.insert(0, 1, '\'');
+  return text.find_first_of(",\"\r\n") == std::string::npos ? text : '"' + replaced(text, '"', "\"\"") + '"';
+}
+
+std::string csv(const Results& results) {
+  std::set<std::string> parameters;
+  for (const Result& result : results.commands) {
+    for (const auto& [name, value] : result.parameters) parameters.insert(name);
+  }
+  std::string text = "command,mean,stddev,median,user,system,min,max";
+  for (const std::string& name : parameters) text += ',' + csv_cell("parameter_" + name);
+  for (const Result& result : results.commands) {
+    const Summary wall = summarise(result.values(kWallTime));
+    text += fmt::format("\n{},{},{},{},{},{},{},{}", csv_cell(result.name), wall.mean, wall.deviation.value_or(0),
+                        wall.median, mean_of(result, kUserTime), mean_of(result, kSystemTime), wall.min, wall.max);
+    for (const std::string& name : parameters) {
+      text += ',' + (result.parameters.contains(name) ? csv_cell(result.parameters.at(name)) : "");
+    }
+  }
+  return text + '\n';
+}
+
+// As in hyperfine, "Relative" is to the fastest command, with the two deviations propagated.
+std::vector<Row> markup_rows(const Results& results, const Presentation& presentation) {
+  const Result* const fastest = sorted(results, true).front();
+  const Summary best = summarise(fastest->values(kWallTime));
+  const TimeUnit unit = presentation.unit_for(mean_of(results.commands.front(), kWallTime));
+  const auto time = [&](double value) { return fmt::format("{:.{}f}", value * unit.per_second, unit.decimals); };
+  const auto heading = [&](const char* name) { return fmt::format("{} [{}]", name, unit.symbol); };
+  std::vector<Row> rows{{"Command", heading("Mean"), heading("Min"), heading("Max"), "Relative"}};
+  for (const Result* result : sorted(results, presentation.sort == "mean-time")) {
+    const Summary wall = summarise(result->values(kWallTime));
+    std::string relative = best.mean > 0 ? fmt::format("{:.2f}", wall.mean / best.mean) : "n/a";
+    if (result != fastest && best.mean > 0 && wall.deviation && best.deviation) {
+      const double spread = std::hypot(*wall.deviation / wall.mean, *best.deviation / best.mean);
+      relative += fmt::format(" ± {:.2f}", wall.mean / best.mean * spread);
+    }
+    rows.push_back({cli::printable(result->name),
+                    time(wall.mean) + (wall.deviation ? " ± " + time(*wall.deviation) : ""), time(wall.min),
+                    time(wall.max), relative});
+  }
+  return rows;
+}
+
+std::string as_code(const std::string& text, Format format) {
+  if (format == Format::kOrgMode) return '=' + replaced(text, '|', "\\vert{}") + '=';
+  const std::string escaped = replaced(text, '|', "\\|");
+  if (format == Format::kAsciiDoc) return "`pass:c[" + replaced(escaped, ']', "\\]") + "]`";
+  std::string fence = "`";
+  while (text.find(fence) != std::string::npos) fence += '`';
+  return fmt::format("{0}{1}{2}{1}{0}", fence, fence.size() > 1 ? " " : "", escaped);
+}
+
+std::string markup(const Results& results, Format format, const Presentation& presentation) {
+  const bool asciidoc = format == Format::kAsciiDoc;
+  const char* const rule = asciidoc                      ? "\n"
+                           : format == Format::kMarkdown ? "|:---|---:|---:|---:|---:|\n"
+                                                         : "|--+--+--+--+--|\n";
+  std::string text = asciidoc ? "[cols=\"<,>,>,>,>\"]\n|===\n" : "";
+  bool is_heading = true;
+  for (Row& row : markup_rows(results, presentation)) {
+    if (!is_heading) row[0] = as_code(row[0], format);
+    for (const std::string& cell : row) text += "| " + cell + ' ';
+    text += asciidoc ? "\n" : "|\n";
+    if (std::exchange(is_heading, false)) text += rule;
+  }
+  return asciidoc ? text + "|===\n" : text;
+}
+
+}  // namespace
+
+Json results_json(const Results& results) {
+  Json json{{"version", kFormatVersion},
+            {"order", results.order == Order::kSeries ? "series" : "interleaved"},
+            {"results", Json::array()},
+            {"notes", notes_on(results)}};
+  for (const Result& result : results.commands) json["results"].push_back(result_json(results, result));
+  return json;
+}
+
+std::string exported(const Results& results, Format format, const Presentation& presentation) {
+  if (format == Format::kJson) return counters::json_text(results_json(results));
+  return format == Format::kCsv ? csv(results) : markup(results, format, presentation);
+}
+
+}  // namespace causal::bench

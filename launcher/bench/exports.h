@@ -1,0 +1,17 @@
+// Results as files, with hyperfine's fields.
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+
+#include "bench/display.h"
+#include "bench/results.h"
+
+namespace causal::bench {
+
+enum class Format { kJson, kCsv, kMarkdown, kAsciiDoc, kOrgMode };
+
+nlohmann::ordered_json results_json(const Results& results);
+std::string exported(const Results& results, Format format, const Presentation& presentation);
+
+}  // namespace causal::bench

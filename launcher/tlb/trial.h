@@ -1,0 +1,14 @@
+// --try-huge-pages: measures a command without transparent huge pages, and with them.
+#pragma once
+
+#include <optional>
+
+#include "bench/results.h"
+#include "cli/command.h"
+
+namespace causal::tlb {
+
+// Throws Error if this machine has them turned off.
+bench::Results try_huge_pages(const cli::Words& program, std::optional<std::int64_t> runs);
+
+}  // namespace causal::tlb

@@ -1,0 +1,76 @@
+// Counts progress points, and does nothing else to the program.
+#include <sys/shm.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <ctime>
+
+#include "include/coz.h"
+#include "tally/sheet.h"
+
+namespace causal::tally {
+namespace {
+
+Sheet* attached_sheet = nullptr;
+thread_local std::uint32_t thread_number = 0;
+
+// Called at load, before the program can clear its environment, and by any constructor that runs earlier.
+Sheet* sheet() {
+  if (Sheet* const known = __atomic_load_n(&attached_sheet, __ATOMIC_ACQUIRE)) return known;
+  const char* const id = std::getenv(kSegmentVariable);
+  if (id == nullptr) return nullptr;
+  const int saved_errno = errno;
+  const int segment = std::atoi(id);
+  shmid_ds status{};
+  const bool is_ours = shmctl(segment, IPC_STAT, &status) == 0 && status.shm_segsz == sizeof(Sheet);
+  void* const memory = is_ours ? shmat(segment, nullptr, 0) : nullptr;
+  errno = saved_errno;
+  if (reinterpret_cast<std::intptr_t>(memory) == -1) return nullptr;
+  __atomic_store_n(&attached_sheet, static_cast<Sheet*>(memory), __ATOMIC_RELEASE);
+  return static_cast<Sheet*>(memory);
+}
+
+__attribute__((constructor)) void attach() { sheet(); }
+
+Point* find_or_add(int kind, const char* name) {
+  Sheet* const shared = sheet();
+  if (shared == nullptr || name == nullptr) return nullptr;
+  constexpr std::size_t kLongest = sizeof(Point::name) - 1;
+  const std::size_t length = std::strlen(name);
+  if (length > kLongest) name += length - kLongest;  // A path's end says more than its start.
+  const std::uint32_t known = __atomic_load_n(&shared->claimed, __ATOMIC_RELAXED);
+  for (std::uint32_t i = 0; i < known && i < kMostPoints; ++i) {
+    Point& point = shared->points[i];
+    if (__atomic_load_n(&point.kind, __ATOMIC_ACQUIRE) == kind && std::strcmp(point.name, name) == 0) return &point;
+  }
+  const std::uint32_t index = __atomic_fetch_add(&shared->claimed, 1, __ATOMIC_RELAXED);
+  if (index >= kMostPoints) return nullptr;
+  Point& point = shared->points[index];
+  std::memcpy(point.name, name, std::strlen(name) + 1);
+  __atomic_store_n(&point.kind, kind, __ATOMIC_RELEASE);
+  return &point;
+}
+
+void visit(Point& point) {
+  if (thread_number == 0) thread_number = __atomic_add_fetch(&sheet()->threads, 1, __ATOMIC_RELAXED);
+  Stripe& stripe = point.stripes[thread_number % kStripes];
+  if (point.kind != COZ_COUNTER_TYPE_THROUGHPUT) {
+    timespec now{};
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    __atomic_add_fetch(&stripe.time_sum, now.tv_sec * 1'000'000'000 + now.tv_nsec, __ATOMIC_RELAXED);
+  }
+  __atomic_add_fetch(&stripe.visits, 1, __ATOMIC_RELAXED);
+}
+
+}  // namespace
+
+#pragma GCC visibility push(default)
+extern "C" {
+void* _coz_get_counter(int kind, const char* name) { return find_or_add(kind, name); }
+void* _causal_get_point(int kind, const char* name) { return find_or_add(kind, name); }
+void _causal_visit(void* point, std::uintptr_t /*id*/, void* /*site*/) { visit(*static_cast<Point*>(point)); }
+}
+#pragma GCC visibility pop
+
+}  // namespace causal::tally
