@@ -49,8 +49,7 @@ std::string painted(const std::string& text, int code, const Presentation& prese
 }
 
 std::string metrics_table(const Results& results, const Result& result, const Presentation& presentation) {
-  std::vector<Row> rows{{"", "mean", "± σ", "min", "max"}};
-  if (&result != &results.commands.front()) rows[0].push_back("ratio to 1 [95%]");
+  std::vector<Row> rows{{"", "mean", "± σ", "min", "max", "ratio to 1 [95%]", ""}};
   for (const Metric& metric : result.metrics) {
     if (metric.values.empty()) continue;
     const Summary summary = summarise(metric.values);

@@ -143,7 +143,7 @@ std::vector<cli::Option> options(BenchFlags& f) {
 
 }  // namespace
 
-cli::Command bench_command() {
+cli::Command bench() {
   const auto flags = std::make_shared<BenchFlags>();
   return {.name = "bench",
           .summary = "Compare commands by time, memory and hardware counters",

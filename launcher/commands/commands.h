@@ -9,11 +9,10 @@ namespace causal::commands {
 
 cli::Command report();
 cli::Command plot();
+cli::Command bench();
+cli::Command tlb();
+cli::Command split_lock();
 cli::Command heap();
-
-cli::Command bench_command();
-cli::Command tlb_command();
-cli::Command split_lock_command();
 
 // In the order that the help lists them.
 std::vector<cli::Command> all();

@@ -86,7 +86,7 @@ int execute(const SplitLockFlags& flags, cli::Words program) {
 
 }  // namespace
 
-cli::Command split_lock_command() {
+cli::Command split_lock() {
   const auto flags = std::make_shared<SplitLockFlags>();
   std::vector<cli::Option> options = flags->watch.options();
   options.insert(

@@ -47,7 +47,7 @@ int execute(const TlbFlags& flags, const cli::Words& program) {
 
 }  // namespace
 
-cli::Command tlb_command() {
+cli::Command tlb() {
   const auto flags = std::make_shared<TlbFlags>();
   std::vector<cli::Option> options = flags->watch.options();
   options.insert(

@@ -13,7 +13,7 @@ namespace {
 struct Trailer {
   std::uint32_t process, thread;
   std::int64_t time;
-  std::uint32_t cpu, reserved;
+  std::int32_t cpu, reserved;
 };
 
 // Reading past the end yields zeros and marks the record as malformed.
@@ -94,7 +94,8 @@ Record take_sample(Cursor& cursor, std::uint16_t misc, const SampleLayout& layou
     const auto words = cursor.take_words(cursor.take<std::uint64_t>() / sizeof(std::uint64_t));
     if (!words.empty() && cursor.take<std::uint64_t>() >= sizeof(std::uint64_t)) sample.stack_top = words.front();
   }
-  return {time, std::move(sample)};
+  const int cpu = sample.cpu;
+  return {time, std::move(sample), cpu};
 }
 
 Mapped take_mapping(Cursor& cursor, std::uint16_t misc) {
@@ -116,6 +117,8 @@ std::optional<Record> take_record(Cursor& cursor, const perf_event_header& heade
     case PERF_RECORD_MMAP: return Record{{}, take_mapping(cursor, header.misc)};
     case PERF_RECORD_FORK: return Record{{}, Forked{cursor.take<pid_t>(), cursor.take<pid_t>()}};
     case PERF_RECORD_EXIT: return Record{{}, Exited{cursor.take<pid_t>()}};
+    case PERF_RECORD_SWITCH:
+    case PERF_RECORD_SWITCH_CPU_WIDE: return Record{{}, Switched{}};
     case PERF_RECORD_THROTTLE: return Record{{}, Throttled{}};
     case PERF_RECORD_LOST: cursor.take<std::uint64_t>(); return Record{{}, Lost{cursor.take<std::uint64_t>()}};
     case PERF_RECORD_COMM:
@@ -161,7 +164,11 @@ std::size_t parse_records(std::span<const std::uint8_t> bytes, const SampleLayou
     if (!cursor.sound()) {
       ++malformed;
     } else if (record) {
-      if (trailer != 0) record->time = std::chrono::nanoseconds(Cursor(body.last(trailer)).take<Trailer>().time);
+      if (trailer != 0) {
+        const auto identity = Cursor(body.last(trailer)).take<Trailer>();
+        record->time = std::chrono::nanoseconds(identity.time);
+        record->cpu = identity.cpu;
+      }
       records.push_back(std::move(*record));
     }
   }

@@ -31,6 +31,7 @@ struct Sample {
   std::vector<Address> kernel_chain;
   std::vector<std::uint64_t> registers;  // In the order of the mask's bits; empty unless the thread is 64-bit.
   std::optional<std::uint64_t> stack_top;
+  std::chrono::nanoseconds since_last{};  // Since the last record on its CPU, or 0 if there was none. Set by Sampler.
 };
 
 struct Mapping {
@@ -59,10 +60,12 @@ struct Lost {
   std::uint64_t records = 0;
 };
 struct Throttled {};
+struct Switched {};
 
 struct Record {
   std::chrono::nanoseconds time{};  // On the monotonic clock.
-  std::variant<Sample, Mapped, Forked, Executed, Exited, Lost, Throttled> body;
+  std::variant<Sample, Mapped, Forked, Executed, Exited, Lost, Throttled, Switched> body;
+  int cpu = 0;
 };
 
 // The optional parts of a sample.

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <utility>
 
 #include "counters/opening.h"
 
@@ -42,6 +43,7 @@ void Sampler::open(const Event& event, const Sampling& sampling, const Place& pl
     perf_event_attr attributes = attributes_for(encoding, place, modes);
     set_sampling(attributes, sampling.period, sampling.layout);
     attributes.disabled = 1;
+    attributes.context_switch = sampling.switches;
     attributes.mmap = attributes.mmap_data = attributes.comm = attributes.comm_exec = attributes.task = 1;
     Opened opened = open_event(attributes, place);
     if (opened.descriptor) {
@@ -88,11 +90,14 @@ void Sampler::deliver(std::chrono::nanoseconds until, const Consumer& consume) {
   }
   auto record = pending_.begin();
   for (; record != pending_.end() && record->time <= until; ++record) {
-    if (const auto* sample = std::get_if<Sample>(&record->body)) {
+    const std::chrono::nanoseconds last = std::exchange(last_record_[record->cpu], record->time);
+    if (auto* sample = std::get_if<Sample>(&record->body)) {
+      if (last.count() != 0) sample->since_last = record->time - last;
       spaces_.adopt(sample->process);
       consume(*sample, record->time);
     } else if (const auto* lost = std::get_if<Lost>(&record->body)) {
       lost_ += lost->records;
+      last_record_.clear();
     } else if (std::holds_alternative<Throttled>(record->body)) {
       throttled_ = true;
     } else {

@@ -15,6 +15,7 @@ struct Sampling {
   std::uint64_t period = 1;
   SampleLayout layout;
   std::size_t pages = 0;  // Of each CPU's ring; fewer if the kernel will not lock so many.
+  bool switches = false;  // Record context switches too, so that a sample's `since_last` is time on the CPU.
 };
 
 class Sampler {
@@ -50,6 +51,7 @@ class Sampler {
   std::vector<Ring> rings_;
   std::vector<Record> pending_;
   AddressSpaces spaces_;
+  std::map<int, std::chrono::nanoseconds> last_record_;  // By CPU.
   std::uint64_t lost_ = 0;
   bool throttled_ = false;
 };

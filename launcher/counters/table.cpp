@@ -2,17 +2,15 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <span>
 
 #include "cli/terminal.h"
+#include "report/layout.h"
 
 namespace causal::counters {
 namespace {
 
-std::size_t characters(const std::string& text) {
-  return std::count_if(text.begin(), text.end(), [](char c) { return (c & 0xc0) != 0x80; });
-}
+constexpr std::size_t kUnlimitedWidth = 1 << 20;
 
 std::string with_prefix(double amount, double base, std::span<const char* const> suffixes) {
   std::size_t step = 0;
@@ -23,22 +21,22 @@ std::string with_prefix(double amount, double base, std::span<const char* const>
 }  // namespace
 
 std::string table(std::string_view alignment, const std::vector<Row>& rows, std::size_t least_width) {
-  std::vector<std::size_t> widths(alignment.size(), least_width);
-  for (const Row& row : rows) {
-    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], characters(cli::printable(row[i])));
+  using Fit = report::Column::Fit;
+  std::vector<report::Column> columns;
+  for (const std::string& heading : rows.front()) {
+    const bool right = alignment[columns.size()] == 'r';
+    columns.push_back(
+        {right ? fmt::format("{:>{}}", heading, least_width) : fmt::format("{:<{}}", heading, least_width),
+         right ? Fit::kRight : Fit::kLeft});
   }
-  std::string text;
-  for (const Row& row : rows) {
-    std::string line;
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      const std::string cell = cli::printable(row[i]);
-      const std::string padding(widths[i] - characters(cell), ' ');
-      line += "  ";
-      line += alignment[i] == 'r' ? padding + cell : cell + padding;
-    }
-    text += line.erase(line.find_last_not_of(' ') + 1) + '\n';
+  std::vector<std::vector<report::Cell>> cells;
+  for (const Row& row : std::span(rows).subspan(1)) {
+    cells.emplace_back(columns.size());
+    for (std::size_t i = 0; i < row.size(); ++i) cells.back().at(i).text = row[i];
   }
-  return text;
+  report::Layout layout(kUnlimitedWidth, false);
+  layout.table(columns, cells);
+  return layout.text();
 }
 
 std::string streamed_table(std::string_view alignment, const std::vector<Row>& rows, bool is_first) {

@@ -12,7 +12,7 @@ namespace causal::counters {
 
 using Row = std::vector<std::string>;
 
-// `alignment` has an l or an r for each column. Cells are made printable.
+// `alignment` has an l or an r for each column. The first row is the heading. Cells are made printable.
 std::string table(std::string_view alignment, const std::vector<Row>& rows, std::size_t least_width = 0);
 
 // Three significant digits and a prefix, as in "1.25 M".

@@ -27,14 +27,14 @@ std::optional<double> share(std::uint64_t part, std::uint64_t whole) {
 std::vector<Row> period_rows(const Findings& findings, const Period& period) {
   std::vector<Row> rows{findings.method == Method::kCounter
                             ? Row{"time", "where", "split locks", "running"}
-                            : Row{"time", "where", "samples", "in split locks", "share"}};
+                            : Row{"time", "where", "samples", "in split locks", "share of time"}};
   const std::string time = fmt::format("{:.3f}", period.end);
   for (const auto& [place, counts] : period.counts) {
     rows.push_back({time, place, count_text(counts[0]), percent_text(counts[0].running)});
   }
   for (const auto& [place, seen] : period.shares) {
-    rows.push_back({time, place, std::to_string(seen.samples), std::to_string(seen.hits),
-                    percent_text(share(seen.hits, seen.samples))});
+    rows.push_back({time, place, std::to_string(seen.all.samples), std::to_string(seen.hits.samples),
+                    percent_text(share(seen.hits.weight, seen.all.weight))});
   }
   return rows;
 }
@@ -45,9 +45,9 @@ std::string site_text(const counters::Site& site) {
 
 std::string finding_text(const Findings& findings, const Finding& finding) {
   std::string text = fmt::format(
-      "\n{}{}\n  {} of {} ({} samples), {} mode\n", finding.confirmed ? "" : "unconfirmed: ", site_text(finding.site),
-      percent_text(share(finding.samples, findings.samples)),
-      findings.method == Method::kTimer ? "CPU time" : "split locks", finding.samples, mode_name(finding.mode));
+      "\n{}{}\n  {} of {} (samples: {}), {} mode\n", finding.confirmed ? "" : "unconfirmed: ", site_text(finding.site),
+      percent_text(share(finding.tally.weight, findings.tally.weight)),
+      findings.method == Method::kTimer ? "CPU time" : "split locks", finding.tally.samples, mode_name(finding.mode));
   if (!finding.confirmed)
     text += fmt::format("  {} would split here, but it may have been jumped over\n", finding.instruction);
   for (const Operand& operand : finding.operands) {
@@ -57,7 +57,7 @@ std::string finding_text(const Findings& findings, const Finding& finding) {
                         raw(operand.address) % kLineBytes);
   }
   for (std::size_t i = 0; i < std::min(finding.chains.size(), kShownChains); ++i) {
-    text += fmt::format("  {} called from\n", percent_text(share(finding.chains[i].samples, finding.samples)));
+    text += fmt::format("  {} called from\n", percent_text(share(finding.chains[i].samples, finding.tally.samples)));
     for (const counters::Site& caller : finding.chains[i].callers) text += "    " + site_text(caller) + '\n';
   }
   return text;
@@ -67,7 +67,10 @@ Json period_json(const Period& period) {
   Json json{{"time", period.end}, {"rows", Json::array()}};
   for (const auto& [place, counts] : period.counts) json["rows"].push_back({{"where", place}, {"count", counts[0]}});
   for (const auto& [place, seen] : period.shares) {
-    json["rows"].push_back({{"where", place}, {"samples", seen.samples}, {"hits", seen.hits}});
+    json["rows"].push_back({{"where", place},
+                            {"samples", seen.all.samples},
+                            {"hits", seen.hits.samples},
+                            {"share", or_null(share(seen.hits.weight, seen.all.weight))}});
   }
   return json;
 }
@@ -76,8 +79,8 @@ Json finding_json(const Findings& findings, const Finding& finding) {
   Json json = finding.site;
   json.update({{"mode", mode_name(finding.mode)},
                {"confirmed", finding.confirmed},
-               {"samples", finding.samples},
-               {"share", or_null(share(finding.samples, findings.samples))},
+               {"samples", finding.tally.samples},
+               {"share", or_null(share(finding.tally.weight, findings.tally.weight))},
                {"instruction", or_null(finding.instruction)},
                {"size", finding.size != 0 ? Json(finding.size) : Json()},
                {"operands", Json::array()},
@@ -131,7 +134,7 @@ std::string findings_json(const Findings& findings) {
             {"event", findings.event},
             {"period", findings.period},
             {"policy", {{"mode", findings.policy.mode}, {"effect", findings.policy.effect}}},
-            {"samples", findings.samples},
+            {"samples", findings.tally.samples},
             {"total", period_json(findings.total)},
             {"intervals", Json::array()},
             {"sites", Json::array()},

@@ -15,7 +15,7 @@ constexpr std::uint64_t kLeastAgreeingSamples = 3;
 // A thread has only four debug registers, so no suspect keeps one for long.
 constexpr std::chrono::milliseconds kWatchTime{100};
 
-std::vector<CodePoint> callers(const counters::AddressSpaces& spaces, const Sample& sample) {
+std::vector<CodePoint> callers(const counters::AddressSpaces& spaces, const Sample& sample, bool frameless) {
   std::vector<CodePoint> chain;
   const auto append = [&](const std::vector<Address>& addresses, Mode mode) {
     // The first is where the thread is; the others are return addresses, just past their calls.
@@ -26,17 +26,17 @@ std::vector<CodePoint> callers(const counters::AddressSpaces& spaces, const Samp
     }
   };
   append(sample.kernel_chain, Mode::kKernel);
-  append(sample.user_chain, Mode::kUser);
+  std::vector<Address> user_chain = sample.user_chain;
+  if (frameless && sample.stack_top && !user_chain.empty()) {
+    user_chain.insert(user_chain.begin() + 1, Address{*sample.stack_top});  // Frame pointers skip this caller.
+  }
+  append(user_chain, Mode::kUser);
   return chain;
-}
-
-void sort_by_samples(auto& items) {
-  std::stable_sort(items.begin(), items.end(), [](const auto& a, const auto& b) { return a.samples > b.samples; });
 }
 
 }  // namespace
 
-std::optional<CodePoint> Evidence::add(const Sample& sample, std::chrono::nanoseconds time) {
+std::optional<CodePoint> Evidence::add(const Sample& sample, std::chrono::nanoseconds time, std::uint64_t weight) {
   const CodePoint here = code_point(spaces_, sample.process, sample.mode, sample.code);
   const Neighbours near = sample.registers.empty() ? Neighbours{} : finder_.at(here);
   if (const LockedAccess* access = near.ending_here) {
@@ -45,7 +45,7 @@ std::optional<CodePoint> Evidence::add(const Sample& sample, std::chrono::nanose
     const bool splits = target && access->splits(*target);
     if (splits || (!target && access->size > 1 && near.starting_here == nullptr)) {
       const CodePoint point{here.mode, here.file, here.offset - access->length};
-      Suspect& suspect = charge(point, access, sample);
+      Suspect& suspect = charge(point, access, sample, weight);
       if (splits) ++suspect.splitting_samples;
       if (splits && (suspect.confirmed || !access->end_is_reached_otherwise)) confirm(suspect, sample.process, *target);
       suspect.confirmed = suspect.confirmed || method_ == Method::kCounter;
@@ -56,24 +56,26 @@ std::optional<CodePoint> Evidence::add(const Sample& sample, std::chrono::nanose
   // Where split locks trap, the thread is found about to run the instruction.
   if (const LockedAccess* access = near.starting_here) {
     if (const auto target = access->target(sample.code, sample.registers); target && access->splits(*target)) {
-      confirm(charge(here, access, sample), sample.process, *target);
+      confirm(charge(here, access, sample, weight), sample.process, *target);
       return here;
     }
   }
   if (method_ == Method::kCounter) {
-    charge(here, nullptr, sample).confirmed = true;
+    charge(here, nullptr, sample, weight).confirmed = true;
     return here;
   }
   if (!near.readable) ++unreadable_;
   return std::nullopt;
 }
 
-Evidence::Suspect& Evidence::charge(const CodePoint& point, const LockedAccess* access, const Sample& sample) {
+Evidence::Suspect& Evidence::charge(const CodePoint& point, const LockedAccess* access, const Sample& sample,
+                                    std::uint64_t weight) {
   Suspect& suspect = suspects_[point];
   if (access != nullptr) suspect.access = access;
   ++suspect.samples;
-  ++suspect.places[{sample.thread, sample.cpu}];
-  if (auto chain = callers(spaces_, sample); !chain.empty()) ++suspect.chains[std::move(chain)];
+  suspect.places[{sample.thread, sample.cpu}] += {1, weight};
+  if (auto chain = callers(spaces_, sample, access != nullptr && access->frameless); !chain.empty())
+    ++suspect.chains[std::move(chain)];
   return suspect;
 }
 
@@ -124,21 +126,26 @@ std::vector<Finding> Evidence::findings() {
     Finding finding{.site = locator_.site_at(point),
                     .mode = point.mode,
                     .confirmed = suspect.confirmed,
-                    .samples = suspect.samples,
+
                     .operands = suspect.operands};
     if (suspect.access != nullptr) {
       finding.instruction = suspect.access->instruction;
       finding.size = suspect.access->size;
     }
-    for (const auto& [place, samples] : suspect.places) finding.threads[place.thread] += samples;
+    for (const auto& [place, tally] : suspect.places) {
+      finding.threads[place.thread] += tally.samples;
+      finding.tally += tally;
+    }
     for (const auto& [points, samples] : suspect.chains) {
       Chain& chain = finding.chains.emplace_back(Chain{samples});
       for (const CodePoint& caller : points) chain.callers.push_back(locator_.site_at(caller));
     }
-    sort_by_samples(finding.chains);
+    std::stable_sort(finding.chains.begin(), finding.chains.end(),
+                     [](const Chain& a, const Chain& b) { return a.samples > b.samples; });
     findings.push_back(std::move(finding));
   }
-  sort_by_samples(findings);
+  std::stable_sort(findings.begin(), findings.end(),
+                   [](const Finding& a, const Finding& b) { return a.tally.weight > b.tally.weight; });
   return findings;
 }
 
@@ -150,11 +157,11 @@ std::uint64_t Evidence::unexamined() const {
   return samples;
 }
 
-std::map<counters::Place, std::uint64_t> Evidence::hits() const {
-  std::map<counters::Place, std::uint64_t> hits;
+std::map<counters::Place, Tally> Evidence::hits() const {
+  std::map<counters::Place, Tally> hits;
   for (const auto& [point, suspect] : suspects_) {
     if (!suspect.confirmed) continue;
-    for (const auto& [place, samples] : suspect.places) hits[place] += samples;
+    for (const auto& [place, tally] : suspect.places) hits[place] += tally;
   }
   return hits;
 }

@@ -20,7 +20,8 @@ class Evidence {
   Evidence(Method method, const counters::AddressSpaces& spaces) : method_(method), spaces_(spaces) {}
 
   // Returns the instruction, if the sample is known by now to be of a split lock.
-  std::optional<counters::CodePoint> add(const counters::Sample& sample, std::chrono::nanoseconds time);
+  std::optional<counters::CodePoint> add(const counters::Sample& sample, std::chrono::nanoseconds time,
+                                         std::uint64_t weight);
 
   // Reads the breakpoints.
   void poll();
@@ -32,7 +33,7 @@ class Evidence {
   std::uint64_t unexamined() const;
 
   // The confirmed samples of each thread and CPU.
-  std::map<counters::Place, std::uint64_t> hits() const;
+  std::map<counters::Place, Tally> hits() const;
 
  private:
   struct Suspect {
@@ -40,7 +41,7 @@ class Evidence {
     bool confirmed = false;
     std::uint64_t samples = 0;
     std::uint64_t splitting_samples = 0;  // Whose registers, for what they are worth, showed a split.
-    std::map<counters::Place, std::uint64_t> places;
+    std::map<counters::Place, Tally> places;
     std::map<std::vector<counters::CodePoint>, std::uint64_t> chains;
     std::vector<Operand> operands;
 
@@ -51,7 +52,8 @@ class Evidence {
     bool cleared = false;          // It was watched, and did not split.
   };
 
-  Suspect& charge(const counters::CodePoint& point, const LockedAccess* access, const counters::Sample& sample);
+  Suspect& charge(const counters::CodePoint& point, const LockedAccess* access, const counters::Sample& sample,
+                  std::uint64_t weight);
   void confirm(Suspect& suspect, pid_t process, counters::Address operand);
   void watch(Suspect& suspect, const counters::Sample& sample, std::chrono::nanoseconds time, counters::Address code);
   void read_breakpoint(Suspect& suspect);

@@ -14,6 +14,19 @@ namespace causal::split_lock {
 
 enum class Method { kCounter, kTimer };
 
+// With the counter, a sample weighs its period. With the timer it weighs the CPU time since the one before: a host
+// that traps split locks stops the whole virtual CPU for many periods, and then a single sample arrives.
+struct Tally {
+  std::uint64_t samples = 0;
+  std::uint64_t weight = 0;
+
+  Tally& operator+=(const Tally& other) {
+    samples += other.samples;
+    weight += other.weight;
+    return *this;
+  }
+};
+
 struct Operand {
   counters::Address address{};
   std::optional<std::string> variable;
@@ -29,7 +42,7 @@ struct Finding {
   counters::Site site;
   counters::Mode mode = counters::Mode::kUser;
   bool confirmed = true;
-  std::uint64_t samples = 0;
+  Tally tally;
   std::string instruction;  // Empty if it could not be decoded.
   int size = 0;
   std::vector<Operand> operands;  // The first few that were seen.
@@ -37,10 +50,9 @@ struct Finding {
   std::vector<Chain> chains;
 };
 
-// The samples of one thread or CPU, and how many of them found a split lock.
+// The samples of one thread or CPU, and those of them that found a split lock.
 struct Share {
-  std::uint64_t samples = 0;
-  std::uint64_t hits = 0;
+  Tally all, hits;
 };
 
 struct Period {
@@ -54,10 +66,10 @@ struct Findings {
   std::string event;
   std::uint64_t period = 0;  // Events, or nanoseconds, between samples.
   Policy policy;
-  std::uint64_t samples = 0;
+  Tally tally;
   std::vector<Period> intervals;
   Period total;
-  std::vector<Finding> sites;  // Most samples first.
+  std::vector<Finding> sites;  // Heaviest first.
   std::vector<std::string> notes;
   bool found = false;
   process::Exit exit;

@@ -23,6 +23,13 @@ std::optional<std::size_t> place_of(ZydisRegister name) {
   return found - std::begin(kSampled);
 }
 
+bool writes(Operands operands, std::optional<std::size_t> place) {
+  return place && std::any_of(operands.begin(), operands.end(), [&](const ZydisDecodedOperand& operand) {
+           return operand.type == ZYDIS_OPERAND_TYPE_REGISTER &&
+                  (operand.actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) != 0 && place_of(operand.reg.value) == place;
+         });
+}
+
 std::optional<LockedAccess> as_locked(const ZydisDecodedInstruction& instruction, Operands operands) {
   const bool prefixed = (instruction.attributes & ZYDIS_ATTRIB_HAS_LOCK) != 0;
   const auto memory = std::find_if(operands.begin(), operands.end(),
@@ -43,12 +50,7 @@ std::optional<LockedAccess> as_locked(const ZydisDecodedInstruction& instruction
   if (instruction.meta.category == ZYDIS_CATEGORY_BITBYTE && operands[1].type == ZYDIS_OPERAND_TYPE_REGISTER) {
     access.bit_offset = place_of(operands[1].reg.value);
   }
-  for (const ZydisDecodedOperand& operand : operands) {
-    if (operand.type != ZYDIS_OPERAND_TYPE_REGISTER || (operand.actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) == 0)
-      continue;
-    const auto written = place_of(operand.reg.value);
-    if (written && (written == access.base || written == access.index)) access.overwrites_address = true;
-  }
+  access.overwrites_address = writes(operands, access.base) || writes(operands, access.index);
   return access;
 }
 
@@ -77,6 +79,7 @@ std::map<std::uint64_t, LockedAccess> locked_accesses(std::span<const std::uint8
   std::set<std::uint64_t> targets{function.size()};
   // A jump through a table can land anywhere, and so can the way back from a part that the compiler moved out.
   bool any_place_is_a_target = false;
+  bool moves_stack = false;
   ZydisDecodedInstruction instruction{};
   ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
   for (std::uint64_t offset = 0; offset < function.size(); offset += instruction.length) {
@@ -87,6 +90,9 @@ std::map<std::uint64_t, LockedAccess> locked_accesses(std::span<const std::uint8
     }
     if (auto access = as_locked(instruction, {operands, instruction.operand_count})) accesses[offset] = *access;
     const ZydisInstructionCategory category = instruction.meta.category;
+    if (category != ZYDIS_CATEGORY_RET && writes({operands, instruction.operand_count}, place_of(ZYDIS_REGISTER_RSP))) {
+      moves_stack = true;
+    }
     if (category != ZYDIS_CATEGORY_COND_BR && category != ZYDIS_CATEGORY_UNCOND_BR) continue;
     const bool direct = instruction.operand_count > 0 && operands[0].type == ZYDIS_OPERAND_TYPE_IMMEDIATE;
     const std::uint64_t target = direct ? offset + instruction.length + operands[0].imm.value.u : function.size();
@@ -95,6 +101,7 @@ std::map<std::uint64_t, LockedAccess> locked_accesses(std::span<const std::uint8
   }
   for (auto& [offset, access] : accesses) {
     access.end_is_reached_otherwise = any_place_is_a_target || targets.contains(offset + access.length);
+    access.frameless = !moves_stack && !any_place_is_a_target;
   }
   return accesses;
 }

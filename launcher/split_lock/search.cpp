@@ -16,7 +16,7 @@ namespace causal::split_lock {
 namespace {
 
 using counters::Place;
-using ByPlace = std::map<Place, std::uint64_t>;
+using ByPlace = std::map<Place, Tally>;
 
 constexpr std::uint64_t kNanosecondsPerSecond = 1'000'000'000;
 
@@ -36,30 +36,30 @@ std::pair<std::optional<counters::Plan>, std::string> counter_plan(const Setting
 
 std::map<std::string, Share> shares(const ByPlace& samples, const ByPlace& hits, bool by_cpu) {
   std::map<std::string, Share> rows{{"all", {}}};
-  for (const auto& [place, count] : samples) {
+  for (const auto& [place, tally] : samples) {
     const std::string label = by_cpu ? fmt::format("cpu {}", place.cpu) : fmt::format("thread {}", place.thread);
     for (Share* share : {&rows[label], &rows["all"]}) {
-      share->samples += count;
-      share->hits += hits.contains(place) ? hits.at(place) : 0;
+      share->all += tally;
+      if (hits.contains(place)) share->hits += hits.at(place);
     }
   }
-  std::erase_if(rows, [](const auto& row) { return row.second.hits == 0 && row.first != "all"; });
+  std::erase_if(rows, [](const auto& row) { return row.second.hits.samples == 0 && row.first != "all"; });
   return rows;
 }
 
 void explain_timer(Findings& findings, std::uint64_t unexamined) {
-  const auto samples = static_cast<double>(findings.samples);
+  const auto samples = static_cast<double>(findings.tally.samples);
   if (static_cast<double>(unexamined) >= 0.01 * samples && unexamined > 0) {
     findings.notes.push_back(
         fmt::format("{} of the {} samples could not be judged: they are in generated, 32-bit or "
                     "unreadable code, or at a lock whose address is unknown",
-                    unexamined, findings.samples));
+                    unexamined, findings.tally.samples));
   }
   if (findings.found) return;
   // The rule of three: with no hit in n samples, the share is below 3/n at 95%.
   findings.notes.push_back(
       samples < 30
-          ? fmt::format("only {} samples were taken, which says little; use a longer run", findings.samples)
+          ? fmt::format("only {} samples were taken, which says little; use a longer run", findings.tally.samples)
           : fmt::format("split locks that took {:.2g}% of the time in user mode would have been seen 19 times in 20",
                         300 / samples));
 }
@@ -95,7 +95,8 @@ Findings search(counters::Watch& watch, const Settings& settings, const Listener
 
   counters::Modes modes = watch.modes();
   modes.kernel = modes.kernel && plan;
-  const counters::Sampling sampling{findings.period, {settings.chains, kRegisterMask}, watch.ring_pages()};
+  const counters::Sampling sampling{
+      findings.period, {settings.chains, kRegisterMask, settings.chains}, watch.ring_pages(), !plan};
   counters::Sampler sampler(event, sampling, watch.places(), modes);
   if (!sampler.reason().empty()) throw Error("cannot take samples: " + sampler.reason(), "");
   std::optional<counters::CountLog> log;
@@ -106,12 +107,12 @@ Findings search(counters::Watch& watch, const Settings& settings, const Listener
   const auto start = std::chrono::steady_clock::now().time_since_epoch();
   const auto consume = [&](const counters::Sample& sample, std::chrono::nanoseconds time) {
     const Place place{sample.thread, sample.cpu};
-    ++findings.samples;
-    ++samples[place];
-    ++recent_samples[place];
-    const auto point = evidence.add(sample, time);
+    const std::int64_t span = log ? 0 : std::max<std::int64_t>(sample.since_last.count(), 0);
+    const Tally tally{1, std::max(findings.period, static_cast<std::uint64_t>(span))};
+    for (Tally* sum : {&findings.tally, &samples[place], &recent_samples[place]}) *sum += tally;
+    const auto point = evidence.add(sample, time, tally.weight);
     if (!point) return;
-    ++recent_hits[place];
+    recent_hits[place] += tally;
     if (!listener.hit) return;
     listener.hit({std::chrono::duration<double>(time - start).count(), sample, evidence.locator().site_at(*point)});
   };

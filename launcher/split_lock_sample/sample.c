@@ -1,7 +1,7 @@
 // Takes split locks for a moment. They slow every core, so both their number and their time are bounded.
 #include <time.h>
 
-enum { kMostLocks = 30000, kLocksPerCheck = 10, kMostNanoseconds = 500000000 };
+enum { kMostLocks = 30000, kMostNanoseconds = 200000000 };
 
 _Alignas(64) char two_cache_lines[128];
 
@@ -13,7 +13,7 @@ static long long now(void) {
 
 int main(void) {
   const long long end = now() + kMostNanoseconds;
-  for (int locks = 0; locks < kMostLocks && (locks % kLocksPerCheck != 0 || now() < end); ++locks) {
+  for (int locks = 0; locks < kMostLocks && now() < end; ++locks) {
     __asm__ volatile("lock addq $1, 62(%0)" : : "r"(two_cache_lines) : "memory");
   }
   return 0;
