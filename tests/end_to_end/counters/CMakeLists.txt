@@ -1,0 +1,2 @@
+causal_test(counters_end_to_end counters)
+add_dependencies(counters_end_to_end causal)

@@ -1,0 +1,1 @@
+causal_test(counters_tests counters bench tlb split_lock)
