@@ -97,8 +97,11 @@ class SplitLock : public PerfCommandTest {
     return report("causal split-lock --json --method timer " + arguments);
   }
 
-  // Where split locks are trapped or throttled, the time goes to the kernel, or the program dies.
+  // Where split locks are trapped or throttled, the time goes to the kernel, or the program dies. A virtual machine's
+  // host may stop a whole CPU for seconds at each one, so there they are taken only on request.
   bool runs_split_locks() const {
+    const bool is_virtual = contains(counters::kernel_text("/proc/cpuinfo"), " hypervisor");
+    if (is_virtual && std::getenv("CAUSAL_TEST_SPLIT_LOCKS") == nullptr) return false;
     const json mode = search("--- true")["policy"]["mode"];
     return mode == "undetected" || mode == "off";
   }
@@ -115,7 +118,6 @@ TEST_F(SplitLock, EachKindIsFoundAtTwoPercentOfARun) {
     EXPECT_EQ(site["operands"][0]["variable"], "lines+62");
     EXPECT_EQ(site["operands"][0]["line_offset"], 62);
     EXPECT_EQ(site["chains"][0]["callers"][0]["location"], line_of("locks", "// call"));
-    expect_fields_of("split-lock-1.json", seen);
   }
 }
 
@@ -153,6 +155,24 @@ TEST_F(SplitLock, ASoftwareEventDrivesCountsSitesAndChains) {
   EXPECT_EQ(seen["sites"][0]["location"], line_of("memory", "// touch"));
   EXPECT_EQ(seen["sites"][0]["mode"], "user");
   EXPECT_TRUE(contains(seen["sites"][0]["chains"][0]["callers"][0]["binary"], "libc"));
+}
+
+TEST_F(SplitLock, AFindingHasItsLineOperandAndCallerAndTripsTheGate) {
+  // The access faults before it can lock the bus, and the fault stands in for the processor's event.
+  const Outcome outcome = box_.run(
+      "ulimit -c 0; causal split-lock --json -g -e page-faults -T 1 --fail-if-found --- ./locks add forbidden 100 "
+      "1000");
+  EXPECT_EQ(outcome.status, 3);
+  json seen = json::parse(outcome.out);
+  const auto has_operand = [](const json& site) { return !site["operands"].empty(); };
+  const auto site = std::find_if(seen["sites"].begin(), seen["sites"].end(), has_operand);
+  ASSERT_NE(site, seen["sites"].end());
+  EXPECT_EQ((*site)["location"], line_of("locks", "ACCESS(add,"));
+  EXPECT_EQ((*site)["operands"][0]["line_offset"], 62);
+  EXPECT_EQ((*site)["chains"][0]["callers"][0]["location"], line_of("locks", "// call"));
+  seen["sites"] = json::array({*site});
+  seen["total"] = search("--- true")["total"];
+  expect_fields_of("split-lock-1.json", seen);
 }
 
 TEST_F(SplitLock, TheTimerRefusesToSpeakForGuests) {

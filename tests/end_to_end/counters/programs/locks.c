@@ -1,5 +1,5 @@
 // locks KIND OFFSET PERCENT MILLISECONDS: spends that share of its CPU time on one kind of access to OFFSET in a
-// cache line, in short bursts, and the rest on arithmetic.
+// cache line, in short bursts, and the rest on arithmetic. The offset "forbidden" is a split address that faults.
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -36,7 +36,7 @@ static double seconds(clockid_t clock) {
 int main(int argc, char** argv) {
   size_t kind = 0;
   while (strcmp(kKinds[kind].name, argv[1]) != 0) ++kind;
-  char* const address = lines + atoi(argv[2]);
+  char* const address = strcmp(argv[2], "forbidden") == 0 ? (char*)62 : lines + atoi(argv[2]);
   const double share = atof(argv[3]) / 100;
   const double length = atof(argv[argc - 1]) / 1000;
   const int burst = share < 1 ? 4 : 10000;
