@@ -55,3 +55,12 @@ export function gainRange(curves: Curve[]): [number, number] {
     points.reduce((most, point) => Math.max(most, Math.min(point.high ?? 0, high + slack, 1)), high),
   ];
 }
+
+/** One scale for every small curve, set by the fitted gains where there are any, since single points can be wild. */
+export function sharedRange(targets: Target[]): [number, number] {
+  const clear = targets.filter(({ verdict }) => verdict === "gain" || verdict === "contention");
+  if (clear.length === 0) return gainRange(targets.map(({ curve }) => curve));
+  const gains = clear.map((target) => 1.3 * (target.best_gain ?? 0));
+  const high = gains.reduce((a, b) => Math.max(a, b), 0.01);
+  return [gains.reduce((a, b) => Math.min(a, b), -high / 4), high];
+}

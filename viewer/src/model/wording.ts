@@ -4,7 +4,7 @@ import { duration, gainInterval, percent, type Namer } from "./format";
 import type { Kind, Point, Target, Verdict } from "./report";
 
 export const VERDICTS: Record<Verdict, string> = {
-  gain: "Worth it",
+  gain: "Clear gain",
   contention: "Contention",
   "no-gain": "No gain",
   "not-enough-data": "Not enough data yet",
@@ -104,7 +104,7 @@ export function advice(target: Target): string | undefined {
     case "no-gain":
       return "Making this faster gains nothing that can be measured.";
     case "not-enough-data":
-      return "There are too few experiments to judge this. Run the program for longer, or again.";
+      return "The experiments are too few or too noisy to judge this. Run the program for longer, or again.";
     default:
       return undefined;
   }

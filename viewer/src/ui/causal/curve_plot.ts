@@ -48,7 +48,7 @@ export function curvePlot(plot: CurvePlot, width: number): Plot.PlotOptions {
   return {
     height: width < 480 ? 280 : 320,
     marginTop: 16,
-    marginLeft: 62,
+    marginLeft: low < -5 ? 82 : low < -0.9 ? 70 : 62,
     marginRight: 18,
     marginBottom: 62,
     x: { domain: [0, 1], inset: 8 },

@@ -1,7 +1,7 @@
 // The ranking, with a small curve for each target.
 import { useMemo } from "preact/hooks";
 import { targetsCsv } from "../../model/csv";
-import { gainRange, headlineGain } from "../../model/estimate";
+import { headlineGain, sharedRange } from "../../model/estimate";
 import { decimal, gainInterval, percent, signedPercent, type Namer } from "../../model/format";
 import { SORTS, type Ranked, type Sort } from "../../model/ranking";
 import type { Kind, Point, Target } from "../../model/report";
@@ -68,11 +68,7 @@ interface Props {
 
 export function TargetTable({ point, kind, rows, sort, selected, short, viewing, select }: Props) {
   const scale = useMemo(() => barScale(point.targets), [point]);
-  // Every small curve has the same scale, set by those that can be trusted.
-  const range = useMemo(() => {
-    const clear = point.targets.filter(({ verdict }) => verdict === "gain" || verdict === "contention");
-    return gainRange((clear.length > 0 ? clear : point.targets).map((target) => target.curve));
-  }, [point]);
+  const range = useMemo(() => sharedRange(point.targets), [point]);
 
   return (
     <section class="card ranking" aria-label="Ranking">

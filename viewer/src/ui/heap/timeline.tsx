@@ -40,7 +40,7 @@ export function Timeline({ snapshots, selected, short, change }: Props) {
   const options = (width: number): Plot.PlotOptions => ({
     height: 260,
     marginTop: 26,
-    marginLeft: 62,
+    marginLeft: 78,
     marginRight: 24,
     marginBottom: 40,
     x: {
@@ -53,6 +53,7 @@ export function Timeline({ snapshots, selected, short, change }: Props) {
     },
     y: {
       label: "Live bytes",
+      labelAnchor: "center",
       labelArrow: "none",
       transform: (size: number) => size / unit,
       tickFormat: (size: number) => bytes(size * unit),
