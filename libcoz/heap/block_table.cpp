@@ -5,9 +5,9 @@
 
 namespace causal::heap {
 
-std::size_t BlockTable::Region::home(std::uint16_t offset) const { return offset * 0x09e3779bU >> (32 - shift); }
+inline std::size_t BlockTable::Region::home(std::uint16_t offset) const { return offset * 0x09e3779bU >> (32 - shift); }
 
-BlockTable::Entry& BlockTable::Region::slot_for(std::uint16_t offset) const {
+inline BlockTable::Entry& BlockTable::Region::slot_for(std::uint16_t offset) const {
   const std::size_t mask = capacity() - 1;
   for (std::size_t at = home(offset);; at = (at + 1) & mask) {
     if (entries[at].used == 0 || entries[at].offset == offset) return entries[at];
@@ -29,7 +29,7 @@ bool BlockTable::Region::grow(PrivateMemory& memory) {
 }
 
 // Later entries of the run move back into the hole, so that no tombstone builds up.
-void BlockTable::Region::erase(Entry& entry) {
+inline void BlockTable::Region::erase(Entry& entry) {
   constexpr std::size_t kFewBlocks = 8;
   const std::size_t mask = capacity() - 1;
   auto hole = static_cast<std::size_t>(&entry - entries);

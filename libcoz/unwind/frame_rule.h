@@ -15,6 +15,7 @@ struct Registers {
 // One word, so that it is cheap to cache. The CFA is the caller's stack pointer.
 struct FrameRule {
   enum Kind : std::uint8_t {
+    kAbsent,  // Not yet looked up.
     kUnknown,
     kUndescribed,  // The code has no unwind table, as when it is generated at run time.
     kFromSp,       // CFA = sp + cfa_offset.

@@ -14,15 +14,13 @@ namespace causal::unwind {
 // or that is older than the last `clear`, fails the check and counts as a miss.
 class RuleCache {
  public:
-  bool find(std::uintptr_t address, FrameRule& rule) const {
-    for (const Entry& entry : sets_[set_of(address)].entries) {
-      const std::uint64_t word = entry.rule.load(std::memory_order_relaxed);
-      if (entry.check.load(std::memory_order_relaxed) == checksum(address, word)) [[likely]] {
-        rule = std::bit_cast<FrameRule>(word);
-        return true;
-      }
-    }
-    return false;
+  // Of kind kAbsent if there is none.
+  FrameRule find(std::uintptr_t address) const {
+    const auto& [newer, older] = sets_[set_of(address)].entries;
+    std::uint64_t word = 0;
+    if (!matches(newer, address, word) && !matches(older, address, word)) [[unlikely]]
+      word = 0;
+    return std::bit_cast<FrameRule>(word);
   }
 
   void insert(std::uintptr_t address, FrameRule rule) {
@@ -57,8 +55,13 @@ class RuleCache {
     return address ^ rule * 0x9e3779b97f4a7c15 ^ generation_.load(std::memory_order_relaxed);
   }
 
-  std::atomic<std::uint64_t> generation_;
+  bool matches(const Entry& entry, std::uintptr_t address, std::uint64_t& rule) const {
+    rule = entry.rule.load(std::memory_order_relaxed);
+    return __builtin_expect(entry.check.load(std::memory_order_relaxed) == checksum(address, rule), true);
+  }
+
   std::array<Set, 1U << kSetBits> sets_;
+  std::atomic<std::uint64_t> generation_;
 };
 
 }  // namespace causal::unwind

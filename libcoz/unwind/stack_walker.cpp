@@ -36,25 +36,27 @@ enum class Address { kBeingExecuted, kInsideCall };
   return *rule;
 }
 
-// The part of a stack that is in use, and therefore mapped.
+// The part of a stack that is in use, and therefore mapped. It is at least a word long.
 class LiveStack {
  public:
-  LiveStack(std::uintptr_t low, std::uintptr_t high) : low_(low), size_(high - low) {}
+  LiveStack(std::uintptr_t low, std::uintptr_t high) : low_(low), last_(high - low - sizeof low) {}
 
-  bool holds(std::uintptr_t address, std::size_t size) const { return size <= size_ && address - low_ <= size_ - size; }
+  bool holds_word(std::uintptr_t address) const { return address - low_ <= last_; }
 
   bool read(std::uintptr_t address, std::uintptr_t& word) const {
-    if (!holds(address, sizeof word)) return false;
+    if (!holds_word(address)) [[unlikely]]
+      return false;
     std::memcpy(&word, reinterpret_cast<const void*>(address), sizeof word);
     return true;
   }
 
  private:
   std::uintptr_t low_;
-  std::uintptr_t size_;
+  std::uintptr_t last_;
 };
 
-bool step_to_caller(FrameRule rule, LiveStack stack, Registers& frame) {
+// It leaves `frame` as it was if it fails.
+[[gnu::always_inline]] inline bool step_to_caller(FrameRule rule, LiveStack stack, Registers& frame) {
   const auto slot_address = [](std::uintptr_t base, std::intptr_t slot) { return base + slot * sizeof base; };
   std::uintptr_t cfa = (rule.kind == FrameRule::kFromSp ? frame.sp : frame.fp) + rule.cfa_offset;
   std::uintptr_t fp_base = cfa;
@@ -81,9 +83,26 @@ bool step_to_caller(FrameRule rule, LiveStack stack, Registers& frame) {
 
 bool step_to_interrupted(LiveStack stack, Registers& frame) {
   const std::uintptr_t context = frame.sp + kSignalContextOffset;
-  if (context % alignof(ucontext_t) != 0 || !stack.holds(context, sizeof(ucontext_t))) return false;
+  if (context % alignof(ucontext_t) != 0 || !stack.holds_word(context) ||
+      !stack.holds_word(context + sizeof(ucontext_t)))
+    return false;
   frame = interrupted_registers(*reinterpret_cast<const ucontext_t*>(context));
   return true;
+}
+
+// Takes the steps that are cached and ordinary, which are nearly all, in a loop small enough to stay in registers.
+// `next[-1]` is the address of `frame`, before and after. Returns the new `next`.
+[[gnu::noinline]] std::uintptr_t* take_ordinary_steps(LiveStack stack, Registers& frame, std::uintptr_t* next,
+                                                      const std::uintptr_t* end) {
+  Registers current{frame.pc, frame.sp, frame.fp};
+  std::uintptr_t* const first = next;
+  for (std::uintptr_t address = next[-1]; next != end && current.pc != 0; *next++ = address = current.pc - 1) {
+    const FrameRule rule = cache.find(address);
+    const bool is_ordinary = rule.kind == FrameRule::kFromSp || rule.kind == FrameRule::kFromFp;
+    if (!is_ordinary || !step_to_caller(rule, stack, current)) break;
+  }
+  if (next != first) frame = current;
+  return next;
 }
 
 }  // namespace
@@ -92,22 +111,24 @@ Walk walk_stack(Registers from, StackBounds bounds, std::uintptr_t* addresses, s
                 WithoutTables without_tables) {
   if (capacity == 0) return {};
   addresses[0] = from.pc;
-  if (from.sp < bounds.low || from.sp >= bounds.high) return {1, false};
+  if (from.sp < bounds.low || from.sp >= bounds.high || bounds.high - from.sp < sizeof from.sp) return {1, false};
 
   // In an epilogue, a rule may still name a slot that has been popped into the red zone.
   const LiveStack stack(from.sp - std::min(kRedZone, from.sp - bounds.low), bounds.high);
   Registers frame = from;
-  std::uintptr_t address = from.pc;
   for (std::size_t depth = 1;; ++depth) {
-    FrameRule rule;
-    if (!cache.find(address, rule)) [[unlikely]] {
+    depth = take_ordinary_steps(stack, frame, addresses + depth, addresses + capacity) - addresses;
+    if (frame.pc == 0 && depth > 1) return {depth - 1, true};  // Some threads' first frames end so, and not by a rule.
+
+    std::uintptr_t address = addresses[depth - 1];
+    FrameRule rule = cache.find(address);
+    if (rule.kind == FrameRule::kAbsent) {
       rule = look_up_rule(address, depth == 1 ? Address::kBeingExecuted : Address::kInsideCall);
     }
-    if (rule.kind == FrameRule::kUndescribed && without_tables == WithoutTables::kTrustFramePointer) [[unlikely]]
+    if (rule.kind == FrameRule::kUndescribed && without_tables == WithoutTables::kTrustFramePointer) {
       rule = kFramePointerRule;
-    if (rule.kind >= FrameRule::kFromSp && rule.kind <= FrameRule::kRealigned) [[likely]] {
-      if (!step_to_caller(rule, stack, frame)) return {depth, false};
-      if (frame.pc == 0) return {depth, true};
+    }
+    if (rule.kind >= FrameRule::kFromSp && rule.kind <= FrameRule::kRealigned && step_to_caller(rule, stack, frame)) {
       address = frame.pc - 1;
     } else if (rule.kind == FrameRule::kSignal && step_to_interrupted(stack, frame)) {
       address = frame.pc;
