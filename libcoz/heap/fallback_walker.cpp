@@ -1,9 +1,7 @@
 #include "heap/fallback_walker.h"
 
-#define UNW_LOCAL_ONLY
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <libunwind.h>
 #include <sys/single_threaded.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -14,9 +12,14 @@
 
 #include "heap/scratch_pool.h"
 
+#if defined(__x86_64__)
+#define UNW_LOCAL_ONLY
+#include <libunwind.h>
+
 // libunwind's names are macros for symbols that have the processor in them.
 #define SYMBOL_TEXT(symbol) #symbol
 #define FIND(library, name) reinterpret_cast<decltype(&(name))>(dlsym(library, SYMBOL_TEXT(name)))
+#endif
 
 namespace causal::heap {
 namespace {
