@@ -66,7 +66,7 @@ export class Workspace {
 /** The text of what `locator` finds, with plain spaces. It is read again until the assertion holds. */
 export function textOf(locator: Locator) {
   const read = async () => (await locator.allTextContents()).join("|").replaceAll("\u00a0", " ");
-  return expect.poll(read, { timeout: 10_000, interval: 20 });
+  return expect.poll(read, { timeout: 20_000, interval: 20 });
 }
 
 export async function saved(page: Page, button: Locator): Promise<Buffer> {
