@@ -9,3 +9,10 @@ target_compile_options(injected_settings INTERFACE -O2 -fPIC -fvisibility=hidden
   -fno-threadsafe-statics -fasynchronous-unwind-tables -ftls-model=initial-exec -fno-plt -U_FORTIFY_SOURCE)
 
 add_folders(*)
+
+file(GLOB sources CONFIGURE_DEPENDS delay/*.cpp sampling/*.cpp hooks/*.cpp)
+add_library(coz SHARED ${sources})
+target_link_libraries(coz PRIVATE injected_settings stack_walker)
+target_link_options(coz PRIVATE -Wl,-z,now,-z,defs,-z,nodelete "-Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/hooks/exports.map")
+set_target_properties(coz PROPERTIES LINKER_LANGUAGE C CXX_IMPLICIT_LINK_LIBRARIES "" LIBRARY_OUTPUT_DIRECTORY "${CAUSAL_LIB_DIR}")
+install(TARGETS coz LIBRARY DESTINATION lib)

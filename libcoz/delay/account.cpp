@@ -1,0 +1,198 @@
+#include "delay/account.h"
+
+namespace causal::delay {
+namespace {
+
+// Waits that come more often than samples cannot be matched with charges one by one. Their time is banked for a few
+// periods, so that lumps and waits meet on average.
+constexpr int kBankedPeriods = 6;
+constexpr float kFineGrainedSpin = 0.3F;
+
+void blend(float& average, bool value) { average += (static_cast<float>(value) - average) / 16; }
+
+}  // namespace
+
+void Account::open(WorldClock& clock, const RateTable& rates, Instant now, Duration paid, Site site) {
+  clock_ = &clock;
+  rates_ = &rates;
+  cursor_ = now;
+  paid_ = paid;
+  site_ = site;
+}
+
+void Account::set_terms(const Terms& terms) {
+  terms_ = terms;
+  paid_ = std::max(paid_, terms.forgiven);
+}
+
+Duration Account::advance(Instant time) {
+  const Duration elapsed = std::max(time - cursor_, 0ns);
+  cursor_ += elapsed;
+  return elapsed;
+}
+
+// A charge by rate reaches the clock only at the next call or sample, which is too late for a wake that no wrapper
+// sees. Charges by sample are on time on average.
+const Rate* Account::stretch_rate() const { return unseen_share_ > 0.5F ? nullptr : rates_->find(site_); }
+
+void Account::ran_until(Instant time) {
+  const Duration elapsed = advance(time);
+  cpu_time_ += elapsed;
+  if (activity_ == Activity::kPausing) {
+    paid_ += elapsed;
+  } else if (activity_ == Activity::kInCall) {
+    call_.on_cpu += elapsed;
+  } else {
+    if (const Rate* rate = age_ < rate_limit() ? stretch_rate() : nullptr) {
+      ran_target(rate->target_time(terms_.slice, age_, std::min(age_ + elapsed, rate_limit())));
+    }
+    age_ += elapsed;
+  }
+}
+
+// The thread that had the CPU meanwhile has paid for it.
+void Account::preempted_until(Instant time) {
+  const Duration before = std::max(clock_->stopped_at(cursor_), terms_.forgiven);
+  advance(time);
+  paid_ += std::max(clock_->stopped_at(time) - before, 0ns);
+}
+
+void Account::blocked_until(Instant time) {
+  const Duration blocked = advance(time);
+  if (activity_ == Activity::kInCall || activity_ == Activity::kInLateCall) {
+    call_.blocked += blocked;
+    return;
+  }
+  const Duration unspent = forgive(blocked, clock_->stopped_at(time));
+  if (activity_ == Activity::kPausing) return;
+  note_unseen_wait();
+  if (cpu_time_ - cpu_time_at_wake_ < 2 * period_) bank(unspent, true);
+  cpu_time_at_wake_ = cpu_time_;
+}
+
+void Account::absent_until(Instant time) {
+  if (activity_ == Activity::kRunning) {
+    forgive(advance(time), clock_->stopped_at(time));
+  } else {
+    blocked_until(time);
+  }
+}
+
+// Returns the part of `waited` that there was no debt for.
+Duration Account::forgive(Duration waited, Duration up_to) {
+  if (announced_at_) return 0ns;
+  const Duration spent = std::clamp(up_to - paid_, 0ns, waited);
+  paid_ += spent;
+  return waited - spent;
+}
+
+void Account::note_unseen_wait() { blend(unseen_share_, true); }
+
+void Account::bank(Duration unspent, bool fine_grained) {
+  banked_ = std::min(banked_ + unspent, fine_grained ? kBankedPeriods * period_ : period_);
+  // A long spin ends half a period after its last sample, on average.
+  banked_until_ = cursor_ + (fine_grained ? kBankedPeriods * period_ : period_ / 2);
+}
+
+void Account::sampled(Duration weight, Finding finding) {
+  const bool spinning = finding == Finding::kSpinning;
+  blend(spin_changes_, spinning != was_spinning_);
+  if (spinning && !was_spinning_) note_unseen_wait();
+  was_spinning_ = spinning;
+  if (spinning) bank(forgive(weight, clock_->stopped()), spin_changes_ > kFineGrainedSpin);
+  if (finding != Finding::kInTarget) return;
+  const Rate* rate = age_ < rate_limit() ? stretch_rate() : nullptr;
+  if (rate == nullptr || !rate->knows(age_)) ran_target(weight);
+}
+
+void Account::ran_target(Duration time) {
+  if (time <= 0ns || terms_.speedup == 0) return;
+  paid_ += scaled(time, terms_.speedup);
+  uncommitted_target_time_ += time;
+  earned_in_ = terms_.slice;
+}
+
+void Account::discount_until(Instant time) {
+  const Duration elapsed = advance(time);
+  cpu_time_ += elapsed;
+  paid_ += elapsed;
+}
+
+void Account::commit() {
+  clock_->lift(cursor_, paid_);
+  if (uncommitted_target_time_ > 0ns) clock_->add_target_time(uncommitted_target_time_);
+  uncommitted_target_time_ = 0ns;
+  if (forecast_ticket_ != 0) clock_->withdraw(forecast_ticket_);
+  forecast_ticket_ = 0;
+}
+
+void Account::begin_stretch(Site site) {
+  site_ = site;
+  age_ = 0ns;
+}
+
+void Account::publish_forecast() {
+  const Rate* rate = age_ < rate_limit() ? stretch_rate() : nullptr;
+  if (rate == nullptr || rate->slice.get() != terms_.slice) return;
+  forecast_ticket_ = clock_->publish({site_, cursor_, age_, std::min(age_ + 2 * period_, rate_limit()), paid_});
+}
+
+Duration Account::debt() {
+  if (announced_at_) return 0ns;
+  if (banked_ > 0ns) {
+    banked_ = forgive(banked_, clock_->stopped_at(banked_until_));
+    if (cursor_ >= banked_until_) banked_ = 0ns;
+  }
+  return std::max(clock_->stopped() - paid_, 0ns);
+}
+
+Duration Account::debt_with_forecast() {
+  const Duration owed = debt();
+  const std::optional<Forecast> forecast = clock_->forecast();
+  const Rate* rate = forecast && forecast->age >= 0ns ? rates_->find(forecast->site) : nullptr;
+  if (rate == nullptr || banked_ > 0ns || announced_at_) return owed;
+  const Duration age = std::min(forecast->age + (cursor_ - forecast->since), forecast->last_age);
+  const Duration earning = scaled(rate->target_time(terms_.slice, forecast->age, age), terms_.speedup);
+  return std::max(owed, forecast->paid + earning - paid_);
+}
+
+void Account::end_pause(Duration overpaid) {
+  activity_ = Activity::kRunning;
+  paid_ = std::max(paid_ - overpaid, terms_.forgiven);
+}
+
+void Account::begin_call(Site site, bool outside_wait_expected) {
+  activity_ = Activity::kInCall;
+  call_ = {};
+  const Rate* rate = outside_wait_expected ? rates_->find(site) : nullptr;
+  if (rate != nullptr && rate->slice.get() == terms_.slice) {
+    forecast_ticket_ = clock_->publish({site, cursor_, 0ns, Duration::max(), paid_});
+  }
+}
+
+CallTime Account::end_call() {
+  activity_ = Activity::kRunning;
+  return call_;
+}
+
+void Account::begin_announced_wait() { announced_at_ = cursor_ - paid_; }
+
+void Account::end_announced_wait(bool ended_by_peer) {
+  const Duration waited = announced_at_ ? cursor_ - paid_ - *announced_at_ : 0ns;
+  announced_at_.reset();
+  if (ended_by_peer) waited_for_peer(std::max(waited, 0ns));
+}
+
+void Account::waited_for_peer(Duration waited) {
+  forgive(waited, clock_->stopped());
+  blend(unseen_share_, false);
+}
+
+bool Account::charge_call_by_rate(Site site, Duration time) {
+  const Rate* rate = rates_->find(site);
+  if (rate == nullptr || !rate->knows(0ns)) return false;
+  ran_target(rate->target_time(terms_.slice, 0ns, time));
+  return true;
+}
+
+}  // namespace causal::delay

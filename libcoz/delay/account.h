@@ -1,0 +1,125 @@
+// One thread's delay accounting. It is told what the thread did and when, and says how long it must pause.
+//
+// `paid` is the part of the world's stopped time that this thread has earned by running the target, or has sat out.
+// The thread's own virtual time is real time less `paid`. Pure: it reads no clock and makes no system call.
+#pragma once
+
+#include "delay/world_clock.h"
+
+namespace causal::delay {
+
+// What holds for one slice of a run.
+struct Terms {
+  SliceId slice{};  // A long slice takes a new id whenever the launcher has learned more about its target.
+  double speedup = 0;
+  Instant start;
+  Duration forgiven{};  // The world's stopped time at `start`. Older debts are dropped.
+};
+
+enum class Finding { kElsewhere, kInTarget, kSpinning };
+
+struct CallTime {
+  Duration on_cpu{};
+  Duration blocked{};
+};
+
+class Account {
+ public:
+  void open(WorldClock& clock, const RateTable& rates, Instant now, Duration paid, Site site);
+  void set_period(Duration period) { period_ = period; }
+  void set_terms(const Terms& terms);
+
+  const Terms& terms() const { return terms_; }
+  Duration period() const { return period_; }
+  Duration paid() const { return paid_; }
+  Instant accounted_until() const { return cursor_; }
+  Duration cpu_time() const { return cpu_time_; }
+  Site site() const { return site_; }
+  Duration age() const { return age_; }
+
+  // Every moment is told once, in order, by one of these three.
+  void ran_until(Instant time);
+  void preempted_until(Instant time);
+  void blocked_until(Instant time);
+
+  // Off the CPU outside any wrapped call, for a reason that the kernel did not tell.
+  void absent_until(Instant time);
+  // Blocked by a device outside any wrapped call.
+  void stalled_until(Instant time) { cursor_ = std::max(cursor_, time); }
+
+  // A sample that stands for `weight` of CPU time.
+  void sampled(Duration weight, Finding finding);
+
+  // The profiler's own time, which is taken off the virtual clock.
+  void discount_until(Instant time);
+  void discount(Duration time) { paid_ += time; }
+
+  // Makes what this thread has earned known to the others, and withdraws its forecast.
+  void commit();
+  void begin_stretch(Site site);
+  void publish_forecast();
+
+  // What the thread owes. Before it touches another thread, it must also wait for what others are earning now.
+  Duration debt();
+  Duration debt_with_forecast();
+
+  // In between, time on the CPU pays.
+  void begin_pause() { activity_ = Activity::kPausing; }
+  void end_pause(Duration overpaid);
+
+  // In between, time is only measured: what it means depends on how the call ends.
+  void begin_call(Site site, bool outside_wait_expected);
+  CallTime end_call();
+  // Counts only the blocking from here on, for a call that was not announced.
+  void begin_late_call() { activity_ = Activity::kInLateCall, call_ = {}; }
+
+  // The call waited for another profiled thread, which pays debt one for one.
+  void waited_for_peer(Duration waited);
+  // The call's own time. True if it was charged by rate; if not, its samples must be given to `ran_target`.
+  bool charge_call_by_rate(Site site, Duration time);
+  void ran_target(Duration time);
+
+  // COZ_PRE_BLOCK and COZ_POST_BLOCK. In between nothing is owed or forgiven, whatever waits are seen there, so that
+  // the program's word on who ended the wait is the only one.
+  void begin_announced_wait();
+  void end_announced_wait(bool ended_by_peer);
+
+  bool has_earned() const { return earned_in_ == terms_.slice; }
+
+ private:
+  enum class Activity : std::uint8_t { kRunning, kPausing, kInCall, kInLateCall };
+
+  Duration advance(Instant time);
+  Duration forgive(Duration waited, Duration up_to);
+  void note_unseen_wait();
+  void bank(Duration unspent, bool fine_grained);
+  const Rate* stretch_rate() const;
+  Duration rate_limit() const { return end_of_band(band_of(3 * period_)); }
+
+  WorldClock* clock_ = nullptr;
+  const RateTable* rates_ = nullptr;
+  Terms terms_;
+  Duration period_{};
+  Activity activity_ = Activity::kRunning;
+  Instant cursor_;
+  Duration cpu_time_{};
+  Duration paid_{};
+  Duration uncommitted_target_time_{};
+  SliceId earned_in_{};
+  std::uint64_t forecast_ticket_ = 0;
+
+  Site site_{};
+  Duration age_{};
+  CallTime call_;
+  std::optional<Instant> announced_at_;  // Virtual time.
+
+  // Waits that no wrapper announces: inline futexes and spin loops.
+  Duration banked_{};     // Time spent in them that has paid for nothing yet ...
+  Instant banked_until_;  // ... and may pay for what the world has stopped up to this moment.
+  Duration cpu_time_at_wake_{};
+  float unseen_share_ = 0;  // Of recent waits.
+  float spin_changes_ = 0;  // Share of recent samples that began or ended a spin.
+  bool was_spinning_ = false;
+};
+
+}  // namespace causal::delay

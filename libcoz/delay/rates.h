@@ -1,0 +1,76 @@
+// How much of a stretch is usually spent in the target.
+//
+// A stretch is the CPU time between two calls that may block or wake. Where it is shorter than a few sampling periods,
+// one lump per sample is far larger than the slack that it competes with. So the launcher learns from recent samples
+// which share of each kind of stretch the target takes, at each age of the stretch, and threads charge by that.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+
+#include "delay/time.h"
+
+namespace causal::delay {
+
+// A kind of stretch: a hash of the thread's role and of the call that began it. Never zero.
+enum class Site : std::uint64_t {};
+enum class SliceId : std::uint32_t {};
+
+constexpr std::uint64_t mix(std::uint64_t a, std::uint64_t b) {
+  const std::uint64_t product = (a ^ (a >> 29) ^ std::rotl(b, 17)) * 0x9e3779b97f4a7c15ULL + b;
+  return product ^ (product >> 32);
+}
+
+constexpr Site site_of(std::uint64_t a, std::uint64_t b) { return Site{mix(a, b) | 1}; }
+
+// Ages double from one band to the next; the last band has no end.
+inline constexpr int kBands = 12;
+inline constexpr int kFirstBandBits = 14;
+
+constexpr int band_of(Duration age) {
+  const auto units = static_cast<std::uint64_t>(age.count()) >> kFirstBandBits;
+  return std::min(static_cast<int>(std::bit_width(units)), kBands - 1);
+}
+
+constexpr Duration end_of_band(int band) {
+  return band == kBands - 1 ? Duration::max() : Duration(std::int64_t{1} << (kFirstBandBits + band));
+}
+
+// Written by the launcher between slices.
+struct alignas(64) Rate {
+  Relaxed<Site> site;
+  Relaxed<std::uint32_t> known_bands;  // A bit for each band that has had enough samples. Others are charged by sample.
+  Relaxed<SliceId> slice;              // The shares are for this slice's target; in any other they are all zero.
+  Relaxed<float> shares[kBands];
+
+  bool knows(Duration age) const { return (known_bands.get() >> band_of(age) & 1) != 0; }
+
+  // The target's part of the time from age `from` to age `to`.
+  Duration target_time(SliceId current, Duration from, Duration to) const {
+    Duration total{};
+    if (slice.get() != current) return total;
+    for (int band = band_of(from); from < to; ++band) {
+      const Duration end = std::min(to, end_of_band(band));
+      total += scaled(end - from, shares[band].get());
+      from = end;
+    }
+    return total;
+  }
+};
+
+// Each site has two places that it may take. One that finds both taken evicts, and the evicted is learned again.
+struct RateTable {
+  static constexpr std::size_t kSize = 4096;
+  Rate rates[kSize];
+
+  static std::size_t first_place(Site site) { return (static_cast<std::uint64_t>(site) >> 8) % kSize; }
+
+  const Rate* find(Site site) const {
+    const std::size_t place = first_place(site);
+    if (rates[place].site.get() == site) return &rates[place];
+    return rates[place ^ 1].site.get() == site ? &rates[place ^ 1] : nullptr;
+  }
+};
+
+}  // namespace causal::delay

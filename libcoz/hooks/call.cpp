@@ -1,0 +1,110 @@
+#include "hooks/call.h"
+
+#include "sampling/signal.h"
+#include "sampling/stack_sample.h"
+
+namespace causal::runtime {
+namespace {
+
+using session::WaitClass;
+
+// Accounting takes about 100 ns a call, so this keeps it under about 3% of a thread's time.
+constexpr int kCallsPerCheck = 32;
+constexpr Duration kLeastTimePerCall = 4us;
+
+delay::Site inside(delay::Site site) { return delay::site_of(static_cast<std::uint64_t>(site), 1); }
+
+delay::Site site_of(const Thread& thread, const Caller& caller) {
+  return site_in(thread, reinterpret_cast<std::uintptr_t>(caller.return_address), caller.frame);
+}
+
+}  // namespace
+
+void count_frequent(Thread& thread, Frequent kind) {
+  Throttle& throttle = thread.throttles[static_cast<int>(kind)];
+  if (++throttle.calls < kCallsPerCheck) return;
+  const Instant time = thread.account.accounted_until();
+  throttle = {.skipping = time - throttle.since < kCallsPerCheck * kLeastTimePerCall, .since = time};
+}
+
+void cross(const Caller& caller, Frequent kind) {
+  Thread* thread = enter(caller.frame);
+  if (thread == nullptr) return;
+  settle_before_touching(*thread);
+  count_frequent(*thread, kind);
+  resume(*thread, site_of(*thread, caller));
+}
+
+bool Call::begin(const Caller& caller, Expect expect) {
+  thread_ = enter(caller.frame);
+  if (thread_ == nullptr) return false;
+  reclaim_signal_if_needed();
+  site_ = site_of(*thread_, caller);
+  began_ = settle_before_touching(*thread_);
+  thread_->account.begin_call(inside(site_), expect == Expect::kOutsideWait);
+  thread_->call_spins = expect == Expect::kSpin;
+  thread_->call = frame_ = caller.frame;
+  leave(*thread_);
+  return true;
+}
+
+bool Call::begin_late(const Caller& caller) {
+  thread_ = enter(caller.frame);
+  if (thread_ == nullptr) return false;
+  site_ = site_of(*thread_, caller);
+  began_ = thread_->account.accounted_until();
+  thread_->account.begin_late_call();
+  thread_->call_spins = false;
+  thread_->call = frame_ = caller.frame;
+  return true;
+}
+
+bool Call::end() {
+  if (active_thread() != thread_ || thread_->call != frame_) return false;
+  thread_->busy = true;
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  catch_up(*thread_);
+  thread_->call = nullptr;
+  time_ = thread_->account.end_call();
+  if (thread_->call_spins) time_ = {.blocked = time_.on_cpu + time_.blocked};
+  thread_->call_spins = false;
+  return true;
+}
+
+// Time in the kernel, or waiting for something outside the run, belongs to the caller's line.
+void Call::charge(Duration time, WaitClass wait) {
+  delay::Account& account = thread_->account;
+  time = std::min(time, account.accounted_until() - account.terms().start);
+  const Duration period = sampling_period(*thread_);
+  const bool is_long = time >= period;
+  const bool charged = !is_long && account.charge_call_by_rate(inside(site_), time);
+  if (!is_long) {
+    // Short calls are sampled too, once for each period that they add up to.
+    thread_->call_time_to_next_sample -= time;
+    if (thread_->call_time_to_next_sample > 0ns) return;
+    thread_->call_time_to_next_sample += scaled(period, 0.5 + thread_->next_random());
+  }
+  const Duration weight = is_long ? time : period;
+  const delay::Finding finding =
+      take_sample(*thread_, unwind::current_registers(), {inside(site_), 0ns, weight, wait, true});
+  if (finding == delay::Finding::kInTarget && !charged) account.ran_target(weight);
+}
+
+void Call::finish(WaitClass wait) {
+  delay::Account& account = thread_->account;
+  if (blocked()) thread_->children = 0;
+  if (blocked() && wait == WaitClass::kNone) {
+    account.waited_for_peer(time_.blocked);
+  } else {
+    charge(time_.on_cpu + time_.blocked, wait);
+  }
+  account.commit();
+  if (blocked() && wait != WaitClass::kNone) {
+    pay_asleep(*thread_);
+  } else {
+    pay(*thread_);
+  }
+  resume(*thread_, site_);
+}
+
+}  // namespace causal::runtime

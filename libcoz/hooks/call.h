@@ -1,0 +1,57 @@
+// The accounting around one call that may block or wake.
+//
+// A Call has no destructor: exceptions, cancellation and longjmp pass through wrappers, and the thread notices later
+// that the call was left.
+#pragma once
+
+#include "sampling/settle.h"
+
+namespace causal::runtime {
+
+// Where a wrapper was called from.
+struct Caller {
+  const void* return_address;
+  const void* frame;
+};
+
+#define CAUSAL_CALLER (::causal::runtime::Caller{__builtin_return_address(0), __builtin_frame_address(0)})
+
+inline bool is_skipping(const Thread& thread, Frequent kind) {
+  return thread.throttles[static_cast<int>(kind)].skipping;
+}
+
+// Counts one call of a kind that need not be accounted for if it comes too often.
+void count_frequent(Thread& thread, Frequent kind);
+
+// Ends a stretch and begins the next, for a call that cannot block. It may wake another thread.
+void cross(const Caller& caller, Frequent kind);
+
+class Call {
+ public:
+  enum class Expect : std::uint8_t { kAnything, kOutsideWait, kSpin };
+
+  // Settles. False if the thread is not sampled or is inside another call; then nothing else may be called.
+  bool begin(const Caller& caller, Expect expect = Expect::kAnything);
+  // For a call that was not announced and turned out to block.
+  bool begin_late(const Caller& caller);
+
+  // Stops the clock. False if the call has been given up on; then `finish` must not be called.
+  bool end();
+  bool blocked() const { return time_.blocked > 0ns; }
+  Thread& thread() const { return *thread_; }
+  Instant began() const { return began_; }
+
+  // With kNone, any blocking was a wait for another thread of the run.
+  void finish(session::WaitClass wait);
+
+ private:
+  void charge(Duration time, session::WaitClass wait);
+
+  Thread* thread_;
+  const void* frame_;
+  delay::Site site_;
+  Instant began_;
+  delay::CallTime time_;
+};
+
+}  // namespace causal::runtime

@@ -1,0 +1,48 @@
+// One thread's perf events: its sampler, its switch log and its breakpoints.
+// Each is kept alive by a mapping alone, so the program's descriptors are as they would be without us.
+#pragma once
+
+#include "sampling/switch_log.h"
+#include "session/layout.h"
+
+namespace causal::runtime {
+
+class PerfEvents {
+ public:
+  struct ArmedBreakpoint {
+    session::Breakpoint breakpoint{};
+    std::uintptr_t address = 0;
+    void* mapping = nullptr;
+    long descriptor = -1;  // Closed long ago, but its signals still carry the number.
+  };
+
+  // Replaces the sampler and the breakpoints. Every signal must be blocked. Returns 0 or an errno.
+  int open(int thread_id, Duration period);
+  void close();
+
+  bool is_open() const { return sampler_ != nullptr; }
+  SwitchLog& switches() { return switches_; }
+
+  // The launcher has changed the breakpoints, or a library that one of them is in has been found.
+  bool breakpoints_are_stale() const;
+  const ArmedBreakpoint* breakpoint_for(int descriptor) const;
+  bool is_at_breakpoint(std::uintptr_t pc) const;
+
+ private:
+  void close_signalling_events();
+  void open_in_this_table();
+  void* open_event(perf_event_attr& attributes, std::size_t pages, bool signals, long& descriptor);
+  void open_breakpoints();
+
+  int thread_id_ = 0;
+  Duration period_{};
+  int error_ = 0;
+  void* sampler_ = nullptr;
+  SwitchLog switches_;
+  std::uint32_t generation_ = 0;
+  std::size_t breakpoint_count_ = 0;
+  ArmedBreakpoint breakpoints_[session::kMostBreakpoints];
+  alignas(16) char helper_stack_[2048];
+};
+
+}  // namespace causal::runtime

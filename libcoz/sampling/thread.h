@@ -1,0 +1,97 @@
+// What the runtime keeps for each thread, and its life from creation to exit.
+#pragma once
+
+#include <csignal>
+
+#include "delay/account.h"
+#include "delay/pace_detector.h"
+#include "sampling/perf_events.h"
+#include "sampling/tick_timer.h"
+#include "unwind/stack_walker.h"
+
+namespace causal::runtime {
+
+// Calls that need no accounting when they come very often, since a thread that makes them so fast is not waiting.
+enum class Frequent : std::uint8_t { kLocks, kWakes, kFiles, kVisits, kCount };
+
+struct Throttle {
+  bool skipping = false;  // Until the next tick.
+  int calls = 0;
+  Instant since;
+};
+
+struct OwnRequest {
+  const session::Point* point = nullptr;
+  session::Requests::Ticket ticket{};
+  int open = 0;
+};
+
+// Touched only by its own thread and that thread's signal handler. All zero in a forked child.
+struct Thread {
+  bool active = false;
+  // The runtime is at work on this thread: a handler or a wrapper that interrupts it must keep out.
+  volatile bool busy = false;
+  volatile bool in_skipped_file_call = false;
+  Throttle throttles[static_cast<int>(Frequent::kCount)];
+  const void* volatile call = nullptr;  // The stack frame of the wrapped call in progress.
+  bool call_spins = false;
+  int ignored_samples = 0;  // In a row, because of `busy` or `call`.
+
+  delay::Account account;
+  int id = 0;
+  std::uint64_t role = 0;  // The same for threads that are made in the same way, one after another.
+  unsigned children = 0;   // Made since it last waited.
+  std::uint64_t random = 0;
+  unwind::StackBounds stack;
+  delay::PaceDetector pace;
+  OwnRequest requests[4];
+
+  Instant cpu_clock_read;  // Without a switch log, the CPU clock tells how long the thread was away.
+  Duration cpu_clock{};
+  long device_waits = 0;
+  Duration call_time_to_next_sample{};
+  Duration next_sample_weight{};
+  Duration cpu_time_at_sample{};
+  Duration cpu_time_at_lost_sample{};
+  Duration cpu_time_to_reopen{};
+
+  void* (*routine)(void*) = nullptr;  // From its creator.
+  void* argument = nullptr;
+  Instant created;
+  Duration paid_by_creator{};
+
+  TickTimer timer;
+  PerfEvents events;
+  session::Sample sample;
+  std::uintptr_t addresses[256];
+
+  // Uniform in [0, 1).
+  double next_random() { return static_cast<double>((random = delay::mix(random, 0x5851f42d)) >> 11) * 0x1p-53; }
+};
+
+inline constinit thread_local Thread* this_thread = nullptr;
+
+inline Thread* active_thread() { return this_thread != nullptr && this_thread->active ? this_thread : nullptr; }
+
+void start_first_thread();
+
+// For a thread that the caller is about to create at `site`. Null if there is no room; it then goes unsampled.
+Thread* prepare_thread(std::uint64_t site);
+void discard_thread(Thread& thread);
+// Called by the new thread. It is ended when it exits, however it does.
+void start_thread(Thread& thread);
+
+void prepare_thread_for_fork();
+void restart_thread_after_fork();
+
+// Opens the perf events, or reopens them with a new period and the current breakpoints. Every signal must be blocked.
+void open_perf_events(Thread& thread);
+void open_perf_events_outside_handler(Thread& thread);
+
+// For good: the thread runs on as if we were not there.
+void stop_sampling(Thread& thread);
+
+// The signal stack that we lend to the thread while the program gives it none.
+stack_t lent_signal_stack(const Thread& thread);
+
+}  // namespace causal::runtime

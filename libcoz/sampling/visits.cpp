@@ -1,0 +1,62 @@
+#include "sampling/visits.h"
+
+#include <iterator>
+
+#include "sampling/settle.h"
+
+namespace causal::runtime {
+namespace {
+
+using session::Requests;
+
+// A thread that has one request open is taken to end that one. Other requests end in the order that they began.
+void record_request(Thread* thread, Instant virtual_time, session::Point& point, bool begins, std::uint64_t id) {
+  OwnRequest unsampled;
+  OwnRequest& own = thread != nullptr
+                        ? thread->requests[(&point - process.ledger->points.all) % std::size(thread->requests)]
+                        : unsampled;
+  if (own.point != &point) own = {&point};
+  if (begins) {
+    own.ticket = point.requests.begin(virtual_time, id);
+    ++own.open;
+  } else {
+    point.requests.end(virtual_time, id, own.open == 1 ? own.ticket : Requests::Ticket{});
+    own.open = std::max(own.open - 1, 0);
+    own.ticket = {};
+  }
+}
+
+}  // namespace
+
+void record_visit(Thread* thread, Instant time, session::Point& point, bool begins, std::uint64_t id) {
+  session::Ledger& ledger = *process.ledger;
+  const Instant virtual_time = time - (thread != nullptr ? thread->account.paid() : ledger.clock.stopped());
+  const std::uint64_t count = (begins ? point.begins : point.visits).count.add(1);
+  if (point.is_latency && point.silent.get()) {
+    point.notice_requests(virtual_time);
+  } else if (point.is_latency) {
+    record_request(thread, virtual_time, point, begins, id);
+  }
+  if (!begins) ledger.stamp(point, time, virtual_time, count);
+}
+
+void visit_breakpoint(Thread& thread, const session::Breakpoint& breakpoint) {
+  delay::Account& account = thread.account;
+  const Instant time = catch_up(thread);
+  account.discount(process.orders->breakpoint_cost.get());
+  account.commit();
+  if (breakpoint.kind == session::CounterKind::kThroughput) {
+    record_visit(&thread, time, process.ledger->points.all[breakpoint.point], false, 0);
+  } else {
+    process.ledger->notice_silent_points(time, time - account.paid());
+  }
+  account.begin_stretch(delay::site_of(thread.role, breakpoint.point * 4 + static_cast<int>(breakpoint.kind)));
+  account.publish_forecast();
+}
+
+void count_breakpoint(const session::Breakpoint& breakpoint) {
+  if (breakpoint.kind == session::CounterKind::kThroughput)
+    process.ledger->points.all[breakpoint.point].visits.count.add(1);
+}
+
+}  // namespace causal::runtime

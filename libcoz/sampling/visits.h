@@ -1,0 +1,17 @@
+// Records visits to progress points on the virtual clock.
+#pragma once
+
+#include "sampling/thread.h"
+
+namespace causal::runtime {
+
+// `thread` has caught up, or is null if it is not sampled. `id` is the program's name for a request, or zero.
+void record_visit(Thread* thread, Instant time, session::Point& point, bool begins, std::uint64_t id);
+
+// From the signal handler. The trap's own cost is taken off the virtual clock.
+void visit_breakpoint(Thread& thread, const session::Breakpoint& breakpoint);
+
+// For a trap that interrupted the runtime: the visit counts, but cannot be timed.
+void count_breakpoint(const session::Breakpoint& breakpoint);
+
+}  // namespace causal::runtime

@@ -1,0 +1,223 @@
+// The whole contract between the launcher and libcoz.so: two segments of shared memory.
+//
+// `Orders` is written by the launcher alone, and is read-only in the program. `Ledger` is written by the program, so
+// the launcher checks whatever it reads there. Both begin zeroed, hold no pointers, and have no locks.
+#pragma once
+
+#include "delay/account.h"
+#include "session/progress.h"
+
+namespace causal::session {
+
+// "ORDERS:LEDGER:TOKEN" in decimal: the ids of the two segments, and the value of Orders::token.
+inline constexpr char kVariable[] = "CAUSAL_SESSION";
+inline constexpr std::uint32_t kVersion = 1;
+
+// The signal that glibc reserves for setuid(). A program cannot block, catch or wait for it, so using it leaves every
+// signal that the program can see as it was.
+inline constexpr int kSignal = 33;
+
+enum class ModuleId : std::uint16_t {};
+inline constexpr std::size_t kMostModules = 1024;
+inline constexpr ModuleId kUnknownModule{kMostModules};
+
+// A module and an address in its file, which mean the same in every process. Ordered by module, then address.
+enum class CodeAddress : std::uint64_t {};
+
+constexpr CodeAddress code_address(ModuleId module, std::uint64_t file_address) {
+  return CodeAddress{static_cast<std::uint64_t>(module) << 48 | (file_address & 0xffff'ffff'ffff)};
+}
+constexpr ModuleId module_of(CodeAddress address) {
+  return static_cast<ModuleId>(static_cast<std::uint64_t>(address) >> 48);
+}
+constexpr std::uint64_t file_address_of(CodeAddress address) {
+  return static_cast<std::uint64_t>(address) & 0xffff'ffff'ffff;
+}
+
+struct CodeRange {
+  CodeAddress begin{};
+  CodeAddress end{};
+};
+
+// Waits that do not shrink when the program's own code gets faster.
+enum class WaitClass : std::uint8_t { kNone, kSleep, kFile, kNetwork, kTimeout };
+
+// ---- Orders ----
+
+// Does not change while it is current, nor during the next slices.
+struct Slice {
+  static constexpr std::size_t kMostRanges = 32768;
+
+  delay::Terms terms;
+  WaitClass wait;     // If not kNone, the target is this class of wait.
+  bool with_callees;  // Any frame in `ranges` counts, not just the first one in scope.
+  std::uint32_t range_count;
+  CodeRange ranges[kMostRanges];  // Sorted and disjoint.
+};
+
+// One bit for each byte of a module's code, set where it is in scope. Bits are set as functions are first sampled.
+struct ScopeMap {
+  std::uint64_t first_address;
+  std::uint64_t first_word;           // In Orders::scope_bits.
+  std::atomic<std::uint64_t> length;  // In bytes of code. Written last.
+};
+
+struct Breakpoint {
+  CodeAddress code;  // Unused for a latency point, whose counter is watched instead.
+  std::uint32_t point;
+  CounterKind kind;
+};
+
+inline constexpr std::size_t kMostBreakpoints = 4;
+
+struct Orders {
+  static constexpr std::size_t kSlices = 4;
+  static constexpr std::size_t kMostSpinLoops = 256;
+  static constexpr std::size_t kScopeWords = std::size_t{4} << 20;
+
+  // Set before the program starts.
+  std::uint32_t version;
+  std::uint64_t token;
+  int launcher;       // Its process id.
+  Duration period;    // Of perf samples; zero if only timers may be used.
+  int seccomp_mode;   // The launcher's own, under which perf events were found to work.
+  bool whole_stacks;  // Samples keep the callers of the first frame in scope too.
+
+  Relaxed<Instant> valid_until;  // After this the launcher is stopped or dead, and nothing is delayed.
+  Relaxed<bool> finished;        // Sampling may stop for good.
+  std::atomic<delay::SliceId> current;
+
+  std::atomic<std::uint32_t> breakpoint_generation;  // Changes after the three fields below.
+  Relaxed<Duration> breakpoint_cost;
+  Relaxed<std::uint32_t> breakpoint_count;
+  Breakpoint breakpoints[kMostBreakpoints];
+
+  std::atomic<std::uint32_t> spin_loop_count;  // Only grows.
+  CodeRange spin_loops[kMostSpinLoops];
+
+  ScopeMap scope_maps[kMostModules];
+  delay::RateTable rates;
+  Slice slices[kSlices];
+  Relaxed<std::uint64_t> scope_bits[kScopeWords];
+
+  const Slice& slice(delay::SliceId id) const { return slices[static_cast<std::size_t>(id) % kSlices]; }
+};
+
+// ---- Ledger ----
+
+struct Module {
+  static constexpr std::size_t kPathSize = 4096;
+
+  std::atomic<Flag> named;  // The other fields may be read.
+  Flag is_executable;
+  char path[kPathSize];
+};
+
+struct Modules {
+  Relaxed<std::uint64_t> identities[kMostModules];  // Taken in order.
+  Module all[kMostModules];
+
+  // `identity` tells files apart, and a file from its rebuilt self.
+  ModuleId find_or_add(std::uint64_t identity, const char* path, bool is_executable) {
+    for (std::size_t i = 0; i < kMostModules; ++i) {
+      std::uint64_t seen = 0;
+      if (identities[i].replace(seen, identity)) {
+        for (std::size_t n = 0; n < Module::kPathSize - 1 && path[n] != '\0'; ++n) all[i].path[n] = path[n];
+        all[i].is_executable = is_executable;
+        all[i].named.store(true, std::memory_order_release);
+      } else if (seen != identity) {
+        continue;
+      }
+      return static_cast<ModuleId>(i);
+    }
+    return kUnknownModule;
+  }
+};
+
+constexpr std::uint64_t file_identity(std::uint64_t device, std::uint64_t inode, std::int64_t seconds,
+                                      std::int64_t nanoseconds) {
+  return delay::mix(delay::mix(device, inode), delay::mix(seconds, nanoseconds)) | 1;
+}
+
+struct Sample {
+  static constexpr std::size_t kMostFrames = 59;
+
+  delay::Site site{};
+  Duration age{};
+  Duration weight{};
+  delay::SliceId slice{};
+  WaitClass wait = WaitClass::kNone;
+  Flag in_call = 0;
+  std::uint16_t depth = 0;
+  CodeAddress frames[kMostFrames]{};  // Innermost first.
+};
+
+struct SampleQueue {
+  static constexpr std::uint64_t kSize = 4096;
+
+  struct Slot {
+    std::atomic<std::uint64_t> number;  // From 1; written last.
+    Sample sample;
+  };
+
+  alignas(64) Relaxed<std::uint64_t> written;
+  alignas(64) Slot slots[kSize];
+};
+
+// What the runtime could not do. It never prints: the launcher explains.
+struct Health {
+  Relaxed<std::uint32_t> processes;
+  Relaxed<std::int32_t> programs_started;      // By exec or spawn ...
+  Relaxed<std::int32_t> programs_joined;       // ... and those of them that the runtime was loaded into.
+  Relaxed<std::uint32_t> sandboxed_processes;  // Installed a seccomp filter.
+  Relaxed<std::uint32_t> threads;
+  Relaxed<std::uint32_t> timer_threads;  // Were refused a perf event.
+  Relaxed<std::uint32_t> unsampled_threads;
+  Relaxed<std::uint32_t> failed_breakpoints;
+  Relaxed<int> perf_error;
+};
+
+// A lossy set: a new key may evict an old one, which its owner then adds again.
+template <std::size_t kSize>
+struct KeySet {
+  Relaxed<std::uint64_t> keys[kSize];
+
+  bool contains(std::uint64_t key) const {
+    return keys[key % kSize].get() == key || keys[(key >> 32) % kSize].get() == key;
+  }
+  void add(std::uint64_t key) {
+    if (!contains(key)) keys[(keys[key % kSize].get() == 0 ? key : key >> 32) % kSize].set(key);
+  }
+};
+
+struct Ledger {
+  static constexpr std::size_t kRecentProcesses = 4096;
+
+  delay::WorldClock clock;
+  alignas(64) Relaxed<std::uint64_t> paced_wakes;  // Wakes at a beat of a fixed real-time schedule.
+  Relaxed<Instant> last_signal_sent;
+  alignas(64) Health health;
+  Relaxed<int> process_ids[kRecentProcesses];  // Indexed by Health::processes, wrapping.
+  KeySet<32768> endpoints;                     // Ends of pipes and sockets that the run's own processes use.
+  Modules modules;
+  SampleQueue samples;
+  Points points;
+
+  void stamp(Point& point, Instant now, Instant virtual_time, std::uint64_t visits) {
+    if (point.stamps.wants(now, visits))
+      point.stamps.add({visits, now, virtual_time, clock.target_time(), paced_wakes.get()});
+  }
+
+  // Notices visits that were not announced, a moment after them.
+  void notice_silent_points(Instant now, Instant virtual_time) {
+    const std::size_t end = std::min<std::size_t>(points.silent_end.get(), Points::kCapacity);
+    for (std::size_t i = 0; i < end; ++i) {
+      Point& point = points.all[i];
+      if (!point.silent.get()) continue;
+      if (point.is_latency) point.notice_requests(virtual_time);
+      stamp(point, now, virtual_time, point.visits.count.get());
+    }
+  }
+};
+
+}  // namespace causal::session
