@@ -1,5 +1,6 @@
 launcher_component(commands
   cli
+  experiments
   heap
   page
   process

@@ -4,8 +4,11 @@ namespace causal::commands {
 
 std::vector<cli::Command> all() {
   std::vector<cli::Command> commands;
+  commands.push_back(run());
   commands.push_back(report());
   commands.push_back(plot());
+  commands.push_back(points());
+  commands.push_back(doctor());
   commands.push_back(bench());
   commands.push_back(tlb());
   commands.push_back(split_lock());

@@ -7,8 +7,11 @@
 
 namespace causal::commands {
 
+cli::Command run();
 cli::Command report();
 cli::Command plot();
+cli::Command points();
+cli::Command doctor();
 cli::Command bench();
 cli::Command tlb();
 cli::Command split_lock();

@@ -6,6 +6,8 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "symbols/elf_file.h"
 #include "symbols/shared_libraries.h"
 
@@ -28,13 +30,11 @@ bool gains_privilege(const std::string& path) {
   return sets_user || sets_group || (getuid() != 0 && getxattr(path.c_str(), "security.capability", nullptr, 0) > 0);
 }
 
-// Every progress macro passes this name to dlsym.
-bool mentions_counters(const ElfFile& file) {
-  constexpr std::string_view kName = "_coz_get_counter";
+bool mentions(const ElfFile& file, std::string_view name) {
   constexpr std::size_t kMostBytes = 64 << 20;
   const auto holds_name = [&](Bytes bytes) {
     return !bytes.empty() &&
-           memmem(bytes.data(), std::min(bytes.size(), kMostBytes), kName.data(), kName.size()) != nullptr;
+           memmem(bytes.data(), std::min(bytes.size(), kMostBytes), name.data(), name.size()) != nullptr;
   };
   for (const Section& section : file.sections()) {
     if (section.name.starts_with(".rodata") && holds_name(section.bytes)) return true;
@@ -44,6 +44,14 @@ bool mentions_counters(const ElfFile& file) {
     if (segment.type == PT_LOAD && (segment.flags & PF_W) == 0 && holds_name(segment.bytes)) return true;
   }
   return false;
+}
+
+bool loads_more_code(const ElfFile& file) {
+  using namespace std::string_view_literals;
+  const Bytes bytes = file.section_bytes(".dynstr");
+  const std::string_view names(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  const auto prefixes = {"\0dlopen"sv, "\0execv"sv, "\0execl"sv, "\0posix_spawn"sv, "\0system\0"sv, "\0popen"sv};
+  return std::any_of(prefixes.begin(), prefixes.end(), [&](auto name) { return names.find(name) != names.npos; });
 }
 
 // kDynamic stands for any ELF file that ElfFile should be able to read.
@@ -66,13 +74,15 @@ Executable inspect_executable(const std::string& path) {
   executable.gains_privilege = executable.kind != Executable::Kind::kScript && gains_privilege(path);
   if (executable.kind != Executable::Kind::kDynamic) return executable;
   const ElfFile file(path);
-  executable.uses_progress_points = mentions_counters(file);
+  // Every progress macro passes one of these names to dlsym.
+  executable.uses_progress_points = mentions(file, "_coz_get_counter") || mentions(file, "_causal_get_point");
   if (file.machine() != kThisMachine) {
     executable.kind = Executable::Kind::kOtherMachine;
   } else if (file.find_segment(PT_INTERP) == nullptr) {
     executable.kind = Executable::Kind::kStatic;
   } else {
     executable.needed = read_dynamic_section(file).needed;
+    executable.loads_more_code = loads_more_code(file);
     executable.libraries = find_libraries(file);
   }
   return executable;

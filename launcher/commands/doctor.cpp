@@ -1,0 +1,116 @@
+#include <fmt/core.h>
+
+#include "cli/error.h"
+#include "cli/terminal.h"
+#include "commands/commands.h"
+#include "experiments/launch.h"
+
+namespace causal::commands {
+namespace {
+
+using namespace experiments;
+
+class Checklist {
+ public:
+  void pass(const std::string& finding) { print("ok", finding, ""); }
+  void warn(const std::string& finding, const std::string& remedy) { print("warning", finding, remedy); }
+  void fail(const std::string& finding, const std::string& remedy) {
+    print("problem", finding, remedy);
+    has_failed_ = true;
+  }
+  bool has_failed() const { return has_failed_; }
+
+ private:
+  static void print(const char* verdict, const std::string& finding, const std::string& remedy) {
+    fmt::print("{:8} {}\n", verdict, cli::printable(finding));
+    if (!remedy.empty()) fmt::print("{:8} {}\n", "", cli::printable(remedy));
+  }
+
+  bool has_failed_ = false;
+};
+
+void check_load(Checklist& list) {
+  const process::ProcessorTime before = process::processor_time();
+  usleep(200'000);
+  const process::ProcessorTime after = process::processor_time();
+  const double busy =
+      ratio(after.busy - before.busy, std::max<Duration>(after.busy - before.busy + after.idle - before.idle, 1ms));
+  const std::string finding = fmt::format("other work takes {:.0f}% of the processors", 100 * busy);
+  busy > 0.2 ? list.warn(finding, "It does not pause with your program. Stop it, or predictions may be wrong.")
+             : list.pass(finding);
+}
+
+void check_machine(Checklist& list) {
+  list.pass(process::describe_machine());
+  list.pass("the runtime is at " + process::installed_file("lib/libcoz.so").string());
+  const Session session(0ns, false);
+  list.pass("shared memory can be made");
+  if (const auto refusal = diagnosis::perf_refusal()) {
+    list.warn("perf events are refused, so CPU timers are used: " + refusal->cause,
+              "Predictions are coarser, and --progress does not work. " + refusal->remedy);
+  } else if (const auto cost = diagnosis::breakpoint_cost()) {
+    list.pass(fmt::format("perf events are allowed, and a breakpoint for --progress costs {:.1f} us a visit",
+                          ratio(*cost, 1us)));
+  } else {
+    list.warn("perf events are allowed, but hardware breakpoints are not available",
+              "Put COZ_PROGRESS in the source in place of --progress.");
+  }
+  check_load(list);
+}
+
+void check_program(Checklist& list, const cli::Words& words) {
+  const Program program = Program::named(words, "doctor");
+  const Question question;
+  Binaries binaries(question.scope);
+  const std::vector<OpenBinary*> in_scope = binaries_in_scope(program, question, binaries);
+  for (const profile::Note& note : foreseen_troubles(program, question, in_scope)) {
+    note.id == "sanitizer" ? list.warn(note.cause, note.remedy) : list.fail(note.cause, note.remedy);
+  }
+  if (list.has_failed()) return;
+  bool has_points = false;
+  bool has_lines = false;
+  for (const OpenBinary* file : in_scope) {
+    has_points = has_points || symbols::inspect_executable(file->path).uses_progress_points;
+    if (!file->binary->has_debug_info()) continue;
+    has_lines = true;
+    list.pass(fmt::format("{} has debug information", file->path));
+  }
+  for (const std::string& warning : binaries.take_warnings()) list.warn(warning, "");
+  if (!has_lines) {
+    list.warn(fmt::format("{} has no lines of its own to profile", program.path),
+              "What it starts or loads is followed: check that, too.");
+  } else if (has_points) {
+    list.pass("it has progress points");
+  } else {
+    list.warn("it has no progress point",
+              "Add COZ_PROGRESS, name a place with --progress (`causal points` suggests some), or use --end-to-end.");
+  }
+}
+
+int execute(const cli::Words& words) {
+  Checklist list;
+  try {
+    check_machine(list);
+    if (!words.empty()) check_program(list, words);
+  } catch (const Error& error) {
+    list.fail(error.what(), error.remedy());
+  }
+  return list.has_failed() ? exit_status::kFailure : 0;
+}
+
+}  // namespace
+
+cli::Command doctor() {
+  const auto named = std::make_shared<cli::Words>();
+  return {
+      .name = "doctor",
+      .summary = "Check that this machine, and a program, can be profiled",
+      .usage = "[PROGRAM]",
+      .options = {{"program", "PROGRAM", "A program to check. It is not run.", named.get()}},
+      .examples = {"causal doctor", "causal doctor ./app"},
+      .takes_program = true,
+      .execute = [named](const cli::Words& words) { return execute(words.empty() ? *named : words); },
+  };
+}
+
+}  // namespace causal::commands

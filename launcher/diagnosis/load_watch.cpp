@@ -1,0 +1,37 @@
+#include "diagnosis/load_watch.h"
+
+#include <algorithm>
+
+namespace causal::diagnosis {
+
+void LoadWatch::look(const std::vector<int>& processes, unsigned known_threads) {
+  std::map<int, std::chrono::milliseconds> cpu;
+  std::chrono::milliseconds own{};
+  int threads = 0;
+  for (const int id : processes) {
+    const process::Usage usage = process::usage_of(id);
+    cpu[id] = usage.cpu;
+    own += std::max(usage.cpu - cpu_[id], {});
+    threads += usage.threads;
+  }
+  // The runtime's helper threads come and go, so an excess must be seen twice.
+  const int excess = threads - static_cast<int>(std::min(known_threads, 1U << 30));
+  unknown_threads_ = std::max(unknown_threads_, std::min(excess, last_excess_));
+  last_excess_ = excess;
+
+  const process::ProcessorTime machine = process::processor_time();
+  const auto busy = static_cast<double>((machine.busy - machine_.busy).count());
+  const auto idle = static_cast<double>((machine.idle - machine_.idle).count());
+  // The last moments of a process that has ended are on no one's account.
+  const bool one_ended =
+      std::any_of(cpu_.begin(), cpu_.end(), [&](const auto& entry) { return !cpu.contains(entry.first); });
+  if (machine_.busy.count() > 0 && !one_ended) {
+    capacity_ += busy + idle;
+    const double others = std::max(busy - static_cast<double>(own.count()), 0.0);
+    if (idle < 0.1 * busy) crowded_ += others;
+  }
+  machine_ = machine;
+  cpu_ = std::move(cpu);
+}
+
+}  // namespace causal::diagnosis

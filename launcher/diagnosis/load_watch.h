@@ -1,0 +1,29 @@
+// Watches, through /proc, for work that the run does not control: other programs, and threads that it did not start.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "process/procfs.h"
+
+namespace causal::diagnosis {
+
+class LoadWatch {
+ public:
+  // Call it about once a second, with the run's live processes and the number of threads that it has ever known.
+  void look(const std::vector<int>& processes, unsigned known_threads);
+
+  // Of the processors' time, while they had none to spare.
+  double others_share() const { return capacity_ > 0 ? crowded_ / capacity_ : 0; }
+  int unknown_threads() const { return unknown_threads_; }
+
+ private:
+  process::ProcessorTime machine_;
+  std::map<int, std::chrono::milliseconds> cpu_;
+  double crowded_ = 0;
+  double capacity_ = 0;
+  int last_excess_ = 0;
+  int unknown_threads_ = 0;
+};
+
+}  // namespace causal::diagnosis

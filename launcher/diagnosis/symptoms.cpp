@@ -1,0 +1,192 @@
+#include "diagnosis/symptoms.h"
+
+#include <fmt/format.h>
+
+#include <cstring>
+
+namespace causal::diagnosis {
+namespace {
+
+using namespace std::chrono_literals;
+using Notes = std::vector<profile::Note>;
+
+// A program gets this long to start before its silence is remarked on.
+constexpr auto kPatience = 2s;
+constexpr std::uint64_t kEnoughExperiments = 8;
+constexpr std::uint64_t kEnoughVisits = 30;
+constexpr auto kEnoughSamples = 20ms;
+
+double seconds(profile::Nanoseconds time) { return std::chrono::duration<double>(time).count(); }
+
+std::string counted(std::uint64_t count, const char* one, const char* many) {
+  return fmt::format("{} {}", count, count == 1 ? one : many);
+}
+
+std::optional<profile::Note> scope_trouble(const Facts& facts) {
+  profile::Nanoseconds outside{};
+  for (const Whereabouts& place : facts.out_of_scope) outside += place.time;
+  if (outside < kEnoughSamples || facts.in_scope * 50 > outside) return std::nullopt;
+  for (const Whereabouts& place : facts.out_of_scope) {
+    if (place.lacks_debug_info && place.time * 4 > outside) return no_debug_info(place.binary);
+  }
+  std::vector<std::string> places;
+  for (const Whereabouts& place : facts.out_of_scope) {
+    if (places.size() == 3 || place.time * 100 < outside) break;
+    places.push_back(fmt::format("{:.0f}% in {}", 100 * seconds(place.time) / seconds(outside),
+                                 place.binary.empty() ? "code that has no file (a JIT compiler's?)" : place.binary));
+  }
+  return profile::Note{"scope",
+                       fmt::format("{} samples are out of scope: {}", facts.in_scope == 0ns ? "all" : "nearly all",
+                                   fmt::join(places, ", ")),
+                       facts.has_scope_patterns
+                           ? "Widen or drop --binary-scope, --source-scope and --exclude."
+                           : "Name a library with --binary-scope; without debug information, add --by function."};
+}
+
+std::optional<profile::Note> progress_trouble(const Facts& facts) {
+  if (facts.only_baselines) return std::nullopt;
+  if (facts.end_to_end) {
+    if (!facts.is_over || facts.experiments >= kEnoughExperiments) return std::nullopt;
+    return profile::Note{"progress", "too few runs: with --end-to-end, each run of the program is one experiment",
+                         "Repeat it with --runs 50."};
+  }
+  if (facts.visits == 0) {
+    return profile::Note{"progress", "no progress point has been reached",
+                         "Put COZ_PROGRESS where a unit of work ends, or name that place with --progress (`causal "
+                         "points` suggests some). "
+                         "For a short command, use --end-to-end --runs 50."};
+  }
+  if (facts.experiments >= kEnoughExperiments) return std::nullopt;
+  if (facts.visits < kEnoughVisits && facts.elapsed > 300ms) {
+    return profile::Note{"progress",
+                         fmt::format("too few visits: {} in {:.1f} s", facts.visits, seconds(facts.elapsed)),
+                         "Each experiment takes at least two. Run for longer, or put the progress point where smaller "
+                         "units of work end."};
+  }
+  if (!facts.is_over) return std::nullopt;
+  return profile::Note{"progress",
+                       fmt::format("the run was too short: {} in {:.2f} s",
+                                   counted(facts.experiments, "experiment", "experiments"), seconds(facts.elapsed)),
+                       "Give the program more work, or repeat it with --runs 20."};
+}
+
+void add_gaps(const Facts& facts, Notes& notes) {
+  if (facts.unfollowed_programs > 0) {
+    notes.push_back({"unfollowed",
+                     fmt::format("some programs could not be followed: {} of those that the run started",
+                                 facts.unfollowed_programs),
+                     "Their environment was cleared, their user changed, or they are static or set-id. They ran "
+                     "unharmed and count as "
+                     "outside peers. To profile them, pass LD_PRELOAD and CAUSAL_SESSION on."});
+  }
+  if (facts.sandboxed_processes > 0) {
+    notes.push_back(
+        {"sandboxed",
+         fmt::format("sampling stopped at a seccomp filter, in {}",
+                     counted(facts.sandboxed_processes, "process", "processes")),
+         "A filter may kill the process for the profiler's own calls. Turn the program's sandbox off to profile it."});
+  }
+  if (facts.timer_threads > 0) {
+    notes.push_back(
+        {"timer-threads",
+         fmt::format("some threads fell back to timers: {} ({})", facts.timer_threads, std::strerror(facts.perf_error)),
+         "Their samples are coarser. Each perf thread locks 12 KB: raise `ulimit -l`."});
+  }
+  if (facts.unsampled_threads > 0 || facts.unknown_threads > 0) {
+    notes.push_back(
+        {"unsampled", fmt::format("some threads went unsampled: {}", facts.unsampled_threads + facts.unknown_threads),
+         facts.unsampled_threads > 0 ? "No timer was left for them, so gains may be understated: raise `ulimit -i`."
+                                     : "They were not made by pthread_create, so they never pause. If they do much of "
+                                       "the work, gains are wrong."});
+  }
+  if (facts.lost_samples > 1000) {
+    notes.push_back({"lost", fmt::format("the launcher fell behind: {} samples were lost", facts.lost_samples),
+                     "Shares of samples are less exact. Leave it a little processor time."});
+  }
+  for (const std::string& place : facts.places_not_found) {
+    notes.push_back({"place " + place, fmt::format("no sampled binary has {}", place),
+                     "Check its spelling, and that it was built with -g and is in scope."});
+  }
+}
+
+void add_doubts(const Facts& facts, Notes& notes) {
+  if (facts.others_share > 0.2) {
+    notes.push_back(
+        {"busy",
+         fmt::format("the machine is too busy for the result to be trusted: other work took {:.0f}% of its processors",
+                     100 * facts.others_share),
+         "Other programs do not pause with yours. Stop them, or start the load generator under the same `causal "
+         "run`."});
+  }
+  if (!facts.paced_throughputs.empty()) {
+    notes.push_back(
+        {"paced", fmt::format("progress follows a real-time schedule: {}", fmt::join(facts.paced_throughputs, ", ")),
+         "No speedup can raise its rate. Measure latency with COZ_BEGIN and COZ_END, or remove the rate limit."});
+  }
+  if (!facts.paced_latencies.empty()) {
+    notes.push_back({"paced-latency",
+                     fmt::format("requests arrive on a real-time schedule: {}", fmt::join(facts.paced_latencies, ", ")),
+                     "The schedule does not pause with the program, so gains from shorter queues are understated. Let "
+                     "the load generator "
+                     "sleep for a length of time between requests."});
+  }
+  if (!facts.coarse_latencies.empty()) {
+    notes.push_back(
+        {"coarse",
+         fmt::format("latency is timed only to the nearest sample: {}", fmt::join(facts.coarse_latencies, ", ")),
+         "Coz's header takes two debug registers for each pair, and none were free. Rebuild with this installation's "
+         "coz.h."});
+  }
+  if (!facts.unended_latencies.empty()) {
+    notes.push_back({"unmatched",
+                     fmt::format("requests end that never began: {}", fmt::join(facts.unended_latencies, ", ")),
+                     "Give COZ_BEGIN and COZ_END the same name, and keep fewer than 8,192 requests in flight."});
+  }
+  if (facts.refused_points > 0)
+    notes.push_back(
+        {"points", "there are too many progress points", "Only the first 256 are counted. Let places share a name."});
+  if (facts.breakpoint_share > 0.1) {
+    notes.push_back({"hot",
+                     fmt::format("a progress point is too hot for a breakpoint: traps took {:.0f}% of the time",
+                                 std::min(100 * facts.breakpoint_share, 100.0)),
+                     "Their cost is discounted, but not exactly. Name a place that is reached less often, or use this "
+                     "installation's coz.h."});
+  }
+  if (facts.failed_breakpoints > 0) {
+    notes.push_back({"breakpoints", "some threads could not set a breakpoint",
+                     "Their visits were not counted. Detach any debugger, or put COZ_PROGRESS in the source."});
+  }
+  if (facts.is_unsettled) {
+    notes.push_back({"unsettled", "the program's queues do not settle within an experiment",
+                     "Gains may be understated. Bound its queues more tightly while profiling."});
+  }
+}
+
+}  // namespace
+
+profile::Note no_debug_info(const std::string& binary) {
+  return {"debug " + binary, fmt::format("no debug information in {}", binary),
+          "Build it with -g (keep -O2) and do not strip it, or use --by function, which needs only symbols."};
+}
+
+std::vector<profile::Note> diagnose(const Facts& facts) {
+  Notes notes;
+  if (!facts.is_over && facts.elapsed < kPatience) return notes;
+  if (facts.processes == 0) {
+    if (!facts.is_explained) {
+      notes.push_back({"joined", "the runtime never joined the program",
+                       "It must be a dynamically linked 64-bit program on glibc, able to read libcoz.so. `causal "
+                       "doctor PROGRAM` checks it."});
+    }
+    return notes;
+  }
+  const std::optional<profile::Note> scope = scope_trouble(facts);
+  if (scope) notes.push_back(*scope);
+  const std::optional<profile::Note> progress = progress_trouble(facts);
+  if (progress && (!scope || facts.visits == 0)) notes.push_back(*progress);
+  add_gaps(facts, notes);
+  add_doubts(facts, notes);
+  return notes;
+}
+
+}  // namespace causal::diagnosis

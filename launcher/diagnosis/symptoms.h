@@ -1,0 +1,56 @@
+// Says why a run has no answer, or why its answer should not be trusted. Pure.
+// docs/troubleshooting.md is headed by these messages.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "profile/records.h"
+
+namespace causal::diagnosis {
+
+struct Whereabouts {
+  std::string binary;  // Empty for code in no file.
+  profile::Nanoseconds time{};
+  bool lacks_debug_info = false;  // It would be in scope if it had any.
+};
+
+// What is known of a run so far.
+struct Facts {
+  bool is_over = false;
+  bool end_to_end = false;
+  bool is_explained = false;  // The user has been told already why the runtime cannot join.
+  profile::Nanoseconds elapsed{};
+
+  unsigned processes = 0;
+  int unfollowed_programs = 0;
+  unsigned sandboxed_processes = 0;
+  unsigned timer_threads = 0;
+  int perf_error = 0;
+  unsigned unsampled_threads = 0;
+  int unknown_threads = 0;
+  std::uint64_t lost_samples = 0;
+
+  profile::Nanoseconds in_scope{};
+  std::vector<Whereabouts> out_of_scope;  // Most time first.
+  bool has_scope_patterns = false;
+  std::vector<std::string> places_not_found;
+
+  std::uint64_t visits = 0;
+  std::uint64_t experiments = 0;  // Baselines are not counted.
+  bool only_baselines = false;    // As the user asked.
+  unsigned refused_points = 0;
+  std::vector<std::string> paced_latencies, paced_throughputs, coarse_latencies, unended_latencies;
+  double breakpoint_share = 0;  // Of the run's time, taken by traps.
+  unsigned failed_breakpoints = 0;
+  bool is_unsettled = false;
+  double others_share = 0;  // Of the processors, taken by other programs while none was idle.
+};
+
+// Each has an id that stays the same as its figures change.
+std::vector<profile::Note> diagnose(const Facts& facts);
+
+profile::Note no_debug_info(const std::string& binary);
+
+}  // namespace causal::diagnosis

@@ -1,0 +1,1 @@
+launcher_component(experiments cli process symbols profile diagnosis)

@@ -1,0 +1,235 @@
+#include "experiments/code_map.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "process/procfs.h"
+#include "symbols/spin_loops.h"
+
+namespace causal::experiments {
+namespace {
+
+using profile::TargetKind;
+using session::CodeAddress;
+using session::ModuleId;
+using symbols::FileAddress;
+
+// Real code has far fewer addresses. A program that scribbles on the samples could invent any number.
+constexpr std::size_t kMostKnownAddresses = 1 << 20;
+
+CodeAddress in_module(ModuleId id, FileAddress address) {
+  return session::code_address(id, static_cast<std::uint64_t>(address));
+}
+FileAddress in_file(CodeAddress address) { return FileAddress{session::file_address_of(address)}; }
+
+profile::Target line_target(const symbols::Frame& frame) {
+  return {TargetKind::kLine, fmt::format("{}:{}", frame.file, frame.line), std::string(frame.function)};
+}
+
+profile::Target function_target(const OpenBinary& file, const symbols::Frame& frame) {
+  return {TargetKind::kFunction,
+          frame.function_line != 0 ? fmt::format("{}:{}", frame.function_file, frame.function_line)
+                                   : fmt::format("{}:{}", file.path, frame.function),
+          std::string(frame.function)};
+}
+
+}  // namespace
+
+CodeMap::CodeMap(const Question& question, Session& session, Binaries& binaries, Targets& targets)
+    : question_(question), session_(session), binaries_(binaries), targets_(targets), modules_(session::kMostModules) {}
+
+OpenBinary* CodeMap::module(ModuleId id) {
+  if (id >= session::kUnknownModule) return nullptr;
+  OpenBinary*& known = modules_[static_cast<std::size_t>(id)];
+  if (known != nullptr) return known;
+  std::optional<ModuleFile> file = session_.module(id);
+  if (!file) return nullptr;
+  // A library that was opened by a relative name is lost to a program that then changes its folder.
+  std::error_code ignored;
+  const std::string name = std::filesystem::path(file->path).filename();
+  if (!name.starts_with("linux-vdso") && !name.empty() && !std::filesystem::exists(file->path, ignored)) {
+    for (const int process : session_.live_processes()) {
+      const std::string mapped = process::mapped_file_named(process, name);
+      if (!mapped.empty()) file->path = mapped;
+    }
+  }
+  known = &binaries_.open(file->path, file->is_executable);
+  if (known->in_scope) {
+    find_fixed_targets(id, *known);
+    if (listener_) listener_(id, *known);
+  }
+  return known;
+}
+
+void CodeMap::find_fixed_targets(ModuleId id, OpenBinary& file) {
+  for (const Place& place : question_.fixed) {
+    const auto fix = [&](const profile::Target& target) {
+      fixed_.insert(targets_.find_or_add(target));
+      found_places_.insert(place.text);
+    };
+    if (place.line) {
+      const symbols::LineSearch search = file.binary->find_line(place.line->file, place.line->line);
+      for (const FileAddress entry : search.entries) look_up(in_module(id, entry));
+      for (const symbols::SourceLine& match : search.matches) {
+        fix({TargetKind::kLine, fmt::format("{}:{}", match.file, match.line)});
+      }
+      continue;
+    }
+    for (const symbols::FunctionMatch& match : file.binary->find_function(place.text)) {
+      for (const FileAddress entry : match.entries) {
+        look_up(in_module(id, entry));
+        for (const symbols::Frame& frame : file.binary->frames_at(entry)) {
+          if (frame.function == match.name) fix(function_target(file, frame));
+        }
+      }
+    }
+  }
+}
+
+bool CodeMap::includes_source(std::string_view path) {
+  auto known = sources_in_scope_.find(path);
+  if (known == sources_in_scope_.end())
+    known = sources_in_scope_.emplace(path, question_.scope.includes_source(path)).first;
+  return known->second;
+}
+
+CodeMap::Span CodeMap::describe(const OpenBinary& file, const symbols::InlineChain& frames) {
+  const auto wanted = [&](TargetKind kind) { return question_.kinds.contains(kind); };
+  Span span;
+  std::vector<TargetId> own, functions;
+  for (const symbols::Frame& frame : frames) {
+    const bool has_line_in_scope = frame.line != 0 && includes_source(frame.file);
+    const bool is_bare_symbol = !file.binary->has_debug_info() && !frame.function.empty();
+    // Code that the compiler gave no line still belongs to its function.
+    const bool is_function_in_scope =
+        has_line_in_scope || is_bare_symbol || (frame.line == 0 && includes_source(frame.function_file));
+    if (wanted(TargetKind::kFunction) && is_function_in_scope && !frame.function.empty()) {
+      functions.push_back(targets_.find_or_add(function_target(file, frame)));
+    }
+    if (!has_line_in_scope || span.in_scope) continue;
+    span.in_scope = true;
+    if (wanted(TargetKind::kLine)) own.push_back(targets_.find_or_add(line_target(frame)));
+    if (wanted(TargetKind::kFile)) own.push_back(targets_.find_or_add({TargetKind::kFile, std::string(frame.file)}));
+  }
+  // Time in a function of the user's own is never its caller's, even where it has no line.
+  span.in_scope =
+      span.in_scope || !functions.empty() || (!frames.empty() && includes_source(frames.back().function_file));
+  span.own = targets_.intern(std::move(own));
+  span.functions = targets_.intern(std::move(functions));
+  return span;
+}
+
+void CodeMap::read_function(ModuleId id, OpenBinary& file, FileAddress address) {
+  for (const symbols::CodeSpan& code : file.binary->function_spans(address)) {
+    const session::CodeRange range{in_module(id, code.range.begin), in_module(id, code.range.end)};
+    if (spans_.contains(range.begin)) continue;
+    Span& span = spans_[range.begin] = describe(file, code.frames);
+    span.end = range.end;
+    for (const TargetSet set : {span.own, span.functions}) {
+      for (const TargetId target : targets_.members(set)) targets_.add_code(target, range);
+    }
+    if (span.in_scope) publish_scope(id, file, code.range);
+  }
+}
+
+void CodeMap::publish_scope(ModuleId id, const OpenBinary& file, symbols::AddressRange range) {
+  session::Orders& orders = session_.orders();
+  session::ScopeMap& map = orders.scope_maps[static_cast<std::size_t>(id)];
+  if (map.length.load() == 0) {
+    const symbols::AddressRange code = file.binary->code_range();
+    const auto first = static_cast<std::uint64_t>(code.begin);
+    const std::uint64_t length =
+        std::min(static_cast<std::uint64_t>(code.end) - first, (session::Orders::kScopeWords - scope_words_used_) * 64);
+    map.first_address = first;
+    map.first_word = scope_words_used_;
+    map.length.store(length, std::memory_order_release);
+    scope_words_used_ += (length + 63) / 64;
+  }
+  const std::uint64_t end = std::min(static_cast<std::uint64_t>(range.end) - map.first_address, map.length.load());
+  for (std::uint64_t bit = static_cast<std::uint64_t>(range.begin) - map.first_address; bit < end; ++bit) {
+    Relaxed<std::uint64_t>& word = orders.scope_bits[map.first_word + bit / 64];
+    word.set(word.get() | std::uint64_t{1} << bit % 64);
+  }
+}
+
+void CodeMap::publish_spin_loop(ModuleId id, symbols::AddressRange range) {
+  session::Orders& orders = session_.orders();
+  const session::CodeRange loop{in_module(id, range.begin), in_module(id, range.end)};
+  const std::uint32_t count = orders.spin_loop_count.load();
+  const auto is_same = [&](const session::CodeRange& other) {
+    return other.begin == loop.begin && other.end == loop.end;
+  };
+  if (count == session::Orders::kMostSpinLoops || std::any_of(orders.spin_loops, orders.spin_loops + count, is_same))
+    return;
+  orders.spin_loops[count] = loop;
+  orders.spin_loop_count.store(count + 1, std::memory_order_release);
+}
+
+const CodeMap::Span* CodeMap::span_at(CodeAddress address) const {
+  auto after = spans_.upper_bound(address);
+  return after != spans_.begin() && address < (--after)->second.end ? &after->second : nullptr;
+}
+
+CodeMap::Known& CodeMap::look_up(CodeAddress address) {
+  if (const auto found = known_.find(address); found != known_.end()) return found->second;
+  Known known;
+  const ModuleId id = module_of(address);
+  OpenBinary* file = module(id);
+  if (file != nullptr && file->in_scope) {
+    if (span_at(address) == nullptr) read_function(id, *file, in_file(address));
+    known.span = span_at(address);
+  }
+  if (file != nullptr && file->binary != nullptr && (known.span == nullptr || !known.span->in_scope)) {
+    const symbols::InlineChain frames = file->binary->frames_at(in_file(address));
+    const bool polls = !frames.empty() && symbols::is_polling_function(frames.back().function);
+    const auto range = polls ? file->binary->function_range(in_file(address)) : std::nullopt;
+    if (range) publish_spin_loop(id, *range);
+    known.is_polling = range.has_value();
+  }
+  if (known_.size() > kMostKnownAddresses) known_.clear();
+  return known_[address] = known;
+}
+
+bool CodeMap::is_spin_loop(CodeAddress address, Known& known) {
+  if (!known.is_spin_loop) {
+    OpenBinary* file = module(module_of(address));
+    const auto loop = file != nullptr && file->binary != nullptr
+                          ? symbols::spin_loop_at(*file->binary, in_file(address))
+                          : std::nullopt;
+    if (loop) publish_spin_loop(module_of(address), *loop);
+    known.is_spin_loop = loop.has_value();
+  }
+  return *known.is_spin_loop;
+}
+
+Attribution CodeMap::attribute(const session::Sample& sample) {
+  Attribution result;
+  std::vector<TargetId> more;
+  for (std::size_t i = 0; i < sample.depth; ++i) {
+    const CodeAddress address = sample.frames[i];
+    Known& known = look_up(address);
+    if (!result.in_scope && (known.is_polling || (i == 0 && is_spin_loop(address, known)))) return {.spinning = true};
+    if (known.span == nullptr || !known.span->in_scope) {
+      const OpenBinary* file = module(module_of(address));
+      const bool is_better = result.home == nullptr || (file != nullptr && file->in_scope && !result.home->in_scope);
+      if (is_better && !(sample.in_call && file != nullptr && file->path.ends_with("/libcoz.so"))) result.home = file;
+      continue;
+    }
+    if (!result.in_scope) result.targets = known.span->own;
+    result.in_scope = true;
+    if (!question_.kinds.contains(TargetKind::kFunction)) break;
+    const std::vector<TargetId>& functions = targets_.members(known.span->functions);
+    more.insert(more.end(), functions.begin(), functions.end());
+  }
+  if (sample.wait != session::WaitClass::kNone && question_.kinds.contains(TargetKind::kWait)) {
+    more.push_back(targets_.find_or_add({TargetKind::kWait, name_of(sample.wait)}));
+  }
+  if (more.empty()) return result;
+  const std::vector<TargetId>& own = targets_.members(result.targets);
+  more.insert(more.end(), own.begin(), own.end());
+  result.targets = targets_.intern(std::move(more));
+  return result;
+}
+
+}  // namespace causal::experiments

@@ -1,0 +1,109 @@
+#include "experiments/laboratory.h"
+
+#include "cli/error.h"
+
+namespace causal::experiments {
+
+using profile::TargetKind;
+
+Laboratory::Laboratory(const Program& program, const Question& asked, bool use_perf)
+    : question(asked),
+      first_binaries(binaries_in_scope(program, question, binaries)),
+      session(use_perf ? kSamplingPeriod : 0ns, question.kinds.contains(TargetKind::kFunction)),
+      scheduler(question.speedups, std::random_device()()),
+      slice_start(now()),
+      collected_(slice_start) {
+  check_question(program, question, first_binaries);
+  for (OpenBinary* file : first_binaries)
+    modules_in_scope_[session.enter_module(file->path, file->is_executable)] = file;
+  arm_progress_points();
+  code.on_module([this](session::ModuleId id, OpenBinary& file) {
+    try {
+      if (modules_in_scope_.emplace(id, &file).second) arm_progress_points();
+    } catch (const Error& error) {
+      late_errors.push_back({error.what(), error.what(), error.remedy()});
+    }
+  });
+}
+
+std::vector<session::CodeAddress> Laboratory::addresses_of(const Place& place) const {
+  std::vector<session::CodeAddress> addresses;
+  for (const auto& [id, file] : modules_in_scope_) {
+    for (const symbols::FileAddress entry : entries_of(place, *file->binary)) {
+      addresses.push_back(session::code_address(id, static_cast<std::uint64_t>(entry)));
+    }
+  }
+  return addresses;
+}
+
+void Laboratory::arm_progress_points() {
+  for (const Place& place : question.progress) {
+    if (armed_.contains(place.text)) continue;
+    const std::vector<session::CodeAddress> addresses = addresses_of(place);
+    if (addresses.empty()) continue;
+    armed_.insert(place.text);
+    breakpoints.count_visits(place.text, addresses);
+  }
+}
+
+std::vector<std::string> Laboratory::places_not_found() const {
+  std::vector<std::string> missing;
+  for (const Place& place : question.progress) {
+    if (!armed_.contains(place.text)) missing.push_back(place.text);
+  }
+  for (const Place& place : question.fixed) {
+    if (!code.has_found(place)) missing.push_back(place.text);
+  }
+  return missing;
+}
+
+void Laboratory::publish(bool continues) {
+  Aim aim;
+  if (choice_ && choice_->speedup > 0) {
+    const profile::Target& target = targets[choice_->target];
+    aim = {choice_->speedup, targets.code(choice_->target), target.kind == TargetKind::kFunction,
+           target.kind == TargetKind::kWait ? wait_class_named(target.location) : session::WaitClass::kNone};
+    rates.publish(session.next_slice(), choice_->target);
+  }
+  const Instant time = now();
+  if (!continues) slice_start = time;
+  session.publish(aim, time, continues);
+}
+
+void Laboratory::begin_slice(const std::optional<Choice>& choice) {
+  choice_ = choice;
+  selected_samples = 0;
+  if (choice) book.mark_tried(choice->target);
+  publish(false);
+}
+
+void Laboratory::refresh_slice() {
+  if (choice_ && choice_->speedup > 0) publish(true);
+}
+
+void Laboratory::collect() {
+  const Instant time = now();
+  session.keep_alive(time);
+  meter.poll(time);
+  const bool in_baseline = !choice_ || choice_->speedup == 0;
+  for (const session::Sample& sample : session.take_samples()) {
+    const Attribution attribution = code.attribute(sample);
+    rates.add(sample, attribution.targets);
+    if (!is_recording) continue;
+    book.add(sample, attribution, in_baseline);
+    for (const TargetId target : targets.members(attribution.targets)) {
+      scheduler.sampled(target, sample.weight);
+      if (choice_ && target == choice_->target) ++selected_samples;
+    }
+  }
+  if (is_recording) {
+    book.add_time(time - collected_, in_baseline);
+    scheduler.elapsed(time - collected_);
+  }
+  collected_ = time;
+  breakpoints.watch_silent_latencies(meter);
+}
+
+std::optional<Choice> Laboratory::choose(std::size_t point) { return scheduler.choose(point, fixed_targets()); }
+
+}  // namespace causal::experiments

@@ -1,0 +1,63 @@
+// Everything that one `causal run` knows of its program: the shared memory, the code, the samples and the points.
+// It changes the slice and takes in what has happened; what to try, and for how long, is decided elsewhere.
+#pragma once
+
+#include "experiments/breakpoints.h"
+#include "experiments/code_map.h"
+#include "experiments/preflight.h"
+#include "experiments/rate_learner.h"
+#include "experiments/sample_book.h"
+#include "experiments/scheduler.h"
+
+namespace causal::experiments {
+
+// Samples cost about 1% at this period. Without perf events the scheduler's tick sets it instead.
+inline constexpr Duration kSamplingPeriod = 500us;
+
+struct Laboratory {
+  // Throws Error if the question cannot be asked of this program.
+  Laboratory(const Program& program, const Question& asked, bool use_perf);
+
+  // Without a choice, a baseline.
+  void begin_slice(const std::optional<Choice>& choice);
+
+  // Takes in the samples and visits since the last call.
+  void collect();
+  // In a long slice, tells the runtime what has been learned of its target since it began.
+  void refresh_slice();
+
+  std::optional<Choice> choose(std::size_t point);
+  const std::set<TargetId>* fixed_targets() const { return question.fixed.empty() ? nullptr : &code.fixed_targets(); }
+  // Where a visit to the place begins, in the binaries met so far.
+  std::vector<session::CodeAddress> addresses_of(const Place& place) const;
+  // Those that the user named and that no binary so far has.
+  std::vector<std::string> places_not_found() const;
+
+  const Question question;
+  Binaries binaries{question.scope};
+  std::vector<OpenBinary*> first_binaries;  // In scope and known before the start.
+  Session session;
+  Targets targets;
+  CodeMap code{question, session, binaries, targets};
+  RateLearner rates{session.orders().rates, targets};
+  SampleBook book{targets};
+  Meter meter{session.ledger()};
+  Breakpoints breakpoints{session};
+  Scheduler scheduler;
+
+  bool is_recording = true;  // False during the warm-up.
+  Instant slice_start;
+  std::uint64_t selected_samples = 0;  // In this slice.
+  std::vector<profile::Note> late_errors;
+
+ private:
+  void publish(bool continues);
+  void arm_progress_points();
+
+  std::optional<Choice> choice_;
+  std::map<session::ModuleId, OpenBinary*> modules_in_scope_;
+  std::set<std::string> armed_;
+  Instant collected_;
+};
+
+}  // namespace causal::experiments

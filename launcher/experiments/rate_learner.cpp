@@ -1,0 +1,94 @@
+#include "experiments/rate_learner.h"
+
+#include <array>
+
+namespace causal::experiments {
+namespace {
+
+// A share is then known to about 3 points, and follows a change of phase within a fraction of a second.
+constexpr std::size_t kSamplesKept = 256;
+// A band with fewer is pooled with its neighbour.
+constexpr int kLeastSamples = 6;
+
+}  // namespace
+
+RateLearner::RateLearner(delay::RateTable& table, const Targets& targets) : table_(table), targets_(targets) {}
+
+std::size_t RateLearner::place_of(delay::Site site) {
+  const std::size_t first = delay::RateTable::first_place(site);
+  History& a = histories_[first];
+  History& b = histories_[first ^ 1];
+  if (a.site == site) return first;
+  if (b.site == site) return first ^ 1;
+  const bool takes_first = a.last_use <= b.last_use;
+  (takes_first ? a : b) = {.site = site};
+  return takes_first ? first : first ^ 1;
+}
+
+void RateLearner::add(const session::Sample& sample, TargetSet targets) {
+  const int band = delay::band_of(sample.age);
+  if (sample.site == delay::Site{} || band == delay::kBands - 1) return;
+  const std::size_t place = place_of(sample.site);
+  History& history = histories_[place];
+  history.in_call = sample.in_call != 0;
+  history.last_use = ++uses_;
+  if (history.recent.size() < kSamplesKept) history.recent.emplace_back();
+  history.recent[history.count++ % kSamplesKept] = {static_cast<float>(sample.weight.count()), targets, band};
+  changed_.insert(place);
+  for (const TargetId target : targets_.members(targets)) places_[target].insert(place);
+}
+
+// Young bands are narrow and get few samples, so each joins the next until there are enough. Old bands that are left
+// over are a rare slow path, which stays unknown and is charged by sample.
+std::vector<RateLearner::Group> RateLearner::groups_of(const History& history) {
+  std::array<int, delay::kBands> counts{};
+  for (const Observation& seen : history.recent) ++counts[seen.band];
+  if (history.in_call)
+    return counts[0] >= kLeastSamples ? std::vector<Group>{{0, delay::kBands - 1}} : std::vector<Group>{};
+  std::vector<Group> groups;
+  int pooled = 0;
+  for (int band = 0, first = 0; band < delay::kBands; ++band) {
+    pooled += counts[band];
+    if (pooled < kLeastSamples) continue;
+    groups.push_back({first, band});
+    first = band + 1;
+    pooled = 0;
+  }
+  return groups;
+}
+
+bool RateLearner::write_shares(std::size_t place, TargetId target) {
+  const History& history = histories_[place];
+  std::array<float, delay::kBands> all{}, in_target{}, shares{};
+  bool is_seen = false;
+  for (const Observation& seen : history.recent) {
+    const std::vector<TargetId>& members = targets_.members(seen.targets);
+    all[seen.band] += seen.weight;
+    if (!std::binary_search(members.begin(), members.end(), target)) continue;
+    in_target[seen.band] += seen.weight;
+    is_seen = true;
+  }
+  for (const Group group : groups_of(history)) {
+    float part = 0, whole = 0;
+    for (int band = group.first; band <= group.last; ++band) part += in_target[band], whole += all[band];
+    std::fill(shares.begin() + group.first, shares.begin() + group.last + 1, part / whole);
+  }
+  for (int band = 0; band < delay::kBands; ++band) table_.rates[place].shares[band].set(shares[band]);
+  return is_seen;
+}
+
+void RateLearner::publish(delay::SliceId slice, TargetId target) {
+  for (const std::size_t place : changed_) {
+    const std::vector<Group> groups = groups_of(histories_[place]);
+    table_.rates[place].known_bands.set(groups.empty() ? 0 : (2U << groups.back().last) - 1);
+    table_.rates[place].site.set(histories_[place].site);
+  }
+  changed_.clear();
+  std::erase_if(places_[target], [&](std::size_t place) {
+    const bool is_seen = write_shares(place, target);
+    if (is_seen) table_.rates[place].slice.set(slice);
+    return !is_seen;
+  });
+}
+
+}  // namespace causal::experiments

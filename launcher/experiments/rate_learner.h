@@ -1,0 +1,53 @@
+// Learns from recent samples which share of each kind of stretch a target takes: see delay/rates.h.
+#pragma once
+
+#include <unordered_map>
+#include <unordered_set>
+
+#include "experiments/targets.h"
+
+namespace causal::experiments {
+
+class RateLearner {
+ public:
+  RateLearner(delay::RateTable& table, const Targets& targets);
+
+  void add(const session::Sample& sample, TargetSet targets);
+
+  // Writes the table for the slice that is about to begin.
+  void publish(delay::SliceId slice, TargetId target);
+
+ private:
+  struct Observation {
+    float weight = 0;
+    TargetSet targets{};
+    int band = 0;
+  };
+
+  struct History {
+    delay::Site site{};
+    bool in_call = false;
+    std::uint64_t last_use = 0;
+    std::size_t count = 0;
+    std::vector<Observation> recent;
+  };
+
+  // The bands of age, from `first` to `last`, that share one estimate.
+  struct Group {
+    int first = 0;
+    int last = 0;
+  };
+
+  static std::vector<Group> groups_of(const History& history);
+  std::size_t place_of(delay::Site site);
+  bool write_shares(std::size_t place, TargetId target);
+
+  delay::RateTable& table_;
+  const Targets& targets_;
+  std::unordered_map<std::size_t, History> histories_;  // By place in the table.
+  std::unordered_set<std::size_t> changed_;
+  std::unordered_map<TargetId, std::unordered_set<std::size_t>> places_;  // Where each target has been seen.
+  std::uint64_t uses_ = 0;
+};
+
+}  // namespace causal::experiments

@@ -1,0 +1,69 @@
+#include "experiments/sample_book.h"
+
+#include <filesystem>
+#include <sstream>
+
+#include "process/procfs.h"
+#include "profile/source_hash.h"
+
+namespace causal::experiments {
+namespace {
+
+constexpr std::uintmax_t kLargestSource = 32 << 20;
+constexpr std::size_t kLongestQuote = 200;
+
+}  // namespace
+
+void SampleBook::add(const session::Sample& sample, const Attribution& attribution, bool in_baseline) {
+  if (attribution.spinning) return;  // Waiting, as if it were blocked.
+  const std::vector<TargetId>& targets = targets_.members(attribution.targets);
+  runtime_.sampled += sample.weight;
+  if (targets.empty()) runtime_.unattributed += sample.weight;
+  (attribution.in_scope || !targets.empty() ? in_scope_ : out_of_scope_[attribution.home]) += sample.weight;
+  for (const TargetId target : targets) {
+    profile::Samples& samples = samples_[target];
+    ++samples.count;
+    samples.time += sample.weight;
+    if (in_baseline) samples.baseline_time += sample.weight;
+  }
+}
+
+void SampleBook::add_time(Duration real, bool in_baseline) {
+  runtime_.time += real;
+  if (in_baseline) runtime_.baselines += real;
+}
+
+void SampleBook::quote_source(profile::Samples& samples, std::map<std::string, Source>& sources) const {
+  const Place place = Place::parse(samples.target.location);
+  if (!place.line) return;
+  const auto [entry, is_new] = sources.try_emplace(place.line->file);
+  Source& source = entry->second;
+  std::error_code unreadable;
+  if (is_new && std::filesystem::file_size(place.line->file, unreadable) <= kLargestSource) {
+    const std::string content = process::read_small_file(place.line->file);
+    if (!content.empty()) source.hash = profile::hash_of_source(content);
+    std::istringstream text(content);
+    for (std::string line; std::getline(text, line);) source.lines.push_back(std::move(line));
+  }
+  samples.file_hash = source.hash;
+  if (place.line->line - 1 >= source.lines.size()) return;
+  const std::string& line = source.lines[place.line->line - 1];
+  const std::size_t begin = line.find_first_not_of(" \t\r");
+  if (begin != std::string::npos)
+    samples.text = line.substr(begin, std::min(line.find_last_not_of(" \t\r") + 1 - begin, kLongestQuote));
+}
+
+void SampleBook::flush(profile::Writer& writer) {
+  std::vector<profile::Samples> records;
+  std::map<std::string, Source> sources;
+  for (auto& [target, samples] : samples_) {
+    samples.target = targets_[target];
+    if (tried_.contains(target) && quoted_.insert(target).second) quote_source(samples, sources);
+    records.push_back(std::move(samples));
+  }
+  writer.write(records, runtime_);
+  samples_.clear();
+  runtime_ = {};
+}
+
+}  // namespace causal::experiments

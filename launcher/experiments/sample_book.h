@@ -1,0 +1,42 @@
+// Adds up the samples for the profile, and for saying where the time went when it was out of scope.
+#pragma once
+
+#include "experiments/code_map.h"
+#include "profile/writer.h"
+
+namespace causal::experiments {
+
+class SampleBook {
+ public:
+  explicit SampleBook(const Targets& targets) : targets_(targets) {}
+
+  void add(const session::Sample& sample, const Attribution& attribution, bool in_baseline);
+  void add_time(Duration real, bool in_baseline);
+
+  // Its source is quoted in the profile, by which a later report finds the line again.
+  void mark_tried(TargetId target) { tried_.insert(target); }
+
+  // Writes what has been added since the last call.
+  void flush(profile::Writer& writer);
+
+  Duration in_scope() const { return in_scope_; }
+  // By the binary that it was in, which is null for code in no file.
+  const std::map<const OpenBinary*, Duration>& out_of_scope() const { return out_of_scope_; }
+
+ private:
+  struct Source {
+    std::string hash;
+    std::vector<std::string> lines;
+  };
+
+  void quote_source(profile::Samples& samples, std::map<std::string, Source>& sources) const;
+
+  const Targets& targets_;
+  std::map<TargetId, profile::Samples> samples_;
+  profile::Runtime runtime_;
+  std::set<TargetId> tried_, quoted_;
+  Duration in_scope_{};
+  std::map<const OpenBinary*, Duration> out_of_scope_;
+};
+
+}  // namespace causal::experiments

@@ -1,0 +1,71 @@
+// The launcher's side of the shared memory. Whatever the program may have written is copied, then checked.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "process/shared_segment.h"
+#include "session/layout.h"
+
+namespace causal::experiments {
+
+inline Instant now() { return std::chrono::steady_clock::now(); }
+
+struct ModuleFile {
+  std::string path;
+  bool is_executable = false;
+};
+
+// What a slice speeds up.
+struct Aim {
+  double speedup = 0;
+  std::span<const session::CodeRange> ranges;
+  bool with_callees = false;
+  session::WaitClass wait = session::WaitClass::kNone;
+};
+
+class Session {
+ public:
+  // A `period` of zero allows only timers.
+  Session(Duration period, bool whole_stacks);
+  ~Session();
+
+  // The environment setting by which a program finds it.
+  std::string setting() const;
+
+  session::Orders& orders() { return *static_cast<session::Orders*>(orders_.data()); }
+  session::Ledger& ledger() { return *static_cast<session::Ledger*>(ledger_.data()); }
+
+  delay::SliceId next_slice() { return delay::SliceId{static_cast<std::uint32_t>(orders().current.load()) + 1}; }
+  // Makes next_slice() current. If it `continues` the one before, debts carry over.
+  void publish(const Aim& aim, Instant time, bool continues);
+  // Delays stop soon unless this is called again.
+  void keep_alive(Instant time);
+
+  // Those that have arrived since the last call. They live until the next.
+  const std::vector<session::Sample>& take_samples();
+  std::uint64_t lost_samples() const { return lost_samples_; }
+
+  std::optional<ModuleFile> module(session::ModuleId id);
+  // Enters a file before any process has, so that a breakpoint can name it.
+  session::ModuleId enter_module(const std::string& path, bool is_executable);
+
+  // The processes that joined and still run.
+  std::vector<int> live_processes();
+  bool has_users() const { return ledger_.users() > 0; }
+
+ private:
+  process::SharedSegment orders_{sizeof(session::Orders)};
+  process::SharedSegment ledger_{sizeof(session::Ledger)};
+  std::string setting_;
+  std::vector<session::Sample> samples_;
+  std::uint64_t samples_read_ = 0;
+  std::uint64_t samples_written_before_ = 0;
+  std::uint64_t lost_samples_ = 0;
+  std::uint32_t processes_read_ = 0;
+  std::vector<int> processes_;
+};
+
+}  // namespace causal::experiments

@@ -1,0 +1,235 @@
+#include "experiments/supervisor.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <thread>
+#include <utility>
+
+#include "cli/terminal.h"
+
+namespace causal::experiments {
+namespace {
+
+constexpr Duration kStatusInterval = 250ms;
+constexpr Duration kLookInterval = 1s;
+constexpr Duration kFlushInterval = 10s;
+constexpr Duration kTimeToEnd = 5s;
+constexpr std::size_t kMostWarningsShown = 30;
+
+// Often enough for the stamps, and for the samples of every core.
+Duration longest_sleep() {
+  static const Duration sleep = std::min<Duration>(
+      80ms, kSamplingPeriod * session::SampleQueue::kSize / 2 / std::max(std::thread::hardware_concurrency(), 1U));
+  return sleep;
+}
+
+}  // namespace
+
+Supervisor::Supervisor(Laboratory& laboratory, profile::Writer& writer, std::optional<Duration> time_limit,
+                       bool verbose)
+    : lab_(laboratory), writer_(writer), time_limit_(time_limit), verbose_(verbose), began_(now()) {
+  next_status_ = began_ + kStatusInterval;
+  next_look_ = began_ + kLookInterval / 10;
+  next_flush_ = began_ + 2 * kLookInterval;
+}
+
+void Supervisor::start(const process::Launch& launch) {
+  exit_.reset();
+  child_.reset();
+  child_.emplace(launch);
+  ++runs_;
+}
+
+bool Supervisor::wait_until(Instant time) {
+  const Instant limit = time_limit_ ? began_ + *time_limit_ : Instant::max();
+  const Instant wake = std::min({time, limit, now() + longest_sleep()});
+  if (!warmer_ && now() - began_ > 3ms && lab_.session.orders().period > 0ns) warmer_.emplace();
+  const std::optional<process::Exit> exit = child_->wait_for(wake - now());
+  const Instant woke = now();
+  was_held_up_ = was_held_up_ || woke > lab_.session.orders().valid_until.get();
+  if (exit && !exit_) ended_ = next_roll_call_ = woke;
+  exit_ = exit;
+  is_interrupted_ = is_interrupted_ || child_->interrupted();
+  lab_.collect();
+  if (woke >= next_status_) do_chores(woke);
+  is_limited_ = is_limited_ || woke >= limit;
+  return !is_limited_ && (!exit_ || has_worthy_descendants(woke));
+}
+
+// A program that turns itself into a daemon is followed. A helper that it merely left behind is not waited for.
+bool Supervisor::has_worthy_descendants(Instant time) {
+  if (is_interrupted_ || lab_.question.end_to_end || !lab_.session.has_users()) return false;
+  if (time < next_roll_call_) return true;
+  const bool is_first_call = next_roll_call_ == ended_;
+  const auto is_worthy = [&](int id) {
+    const OpenBinary& file = lab_.binaries.open(process::executable_of(id), true);
+    return file.in_scope && file.binary->has_debug_info();
+  };
+  // A child that was forked a moment ago may not have joined yet, or may be about to exec.
+  constexpr Duration kGrace = 50ms;
+  next_roll_call_ = time + (is_first_call ? kGrace : kLookInterval);
+  if (is_first_call) return true;
+  const std::vector<int> processes = lab_.session.live_processes();
+  if (std::none_of(processes.begin(), processes.end(), is_worthy)) return false;
+  if (time - ended_ > kLookInterval && shown_.insert("daemon").second) {
+    cli::print_note(
+        "the program has ended, but processes that it started still run; Ctrl-C ends the profile and leaves them "
+        "running");
+  }
+  return true;
+}
+
+bool Supervisor::take_disturbed() { return std::exchange(was_held_up_, false) | child_->take_stopped(); }
+
+process::Exit Supervisor::finish() {
+  lab_.begin_slice(std::nullopt);
+  if (!is_limited_) return *exit_;
+  const std::optional<process::Exit> own_exit = exit_;
+  for (const int signal : {SIGTERM, SIGKILL}) {
+    child_->send(signal);
+    for (const int id : lab_.session.live_processes()) {
+      if (id != child_->pid()) kill(id, signal);
+    }
+    for (const Instant deadline = now() + kTimeToEnd; now() < deadline && (!exit_ || lab_.session.has_users());) {
+      exit_ = child_->wait_for(5ms);
+    }
+    if (exit_ && !lab_.session.has_users()) break;
+  }
+  return own_exit.value_or(process::Exit{});
+}
+
+void Supervisor::record(const profile::Experiment& experiment) {
+  writer_.write(experiment);
+  if (experiment.speedup > 0) ++facts_.experiments;
+  if (verbose_) {
+    cli::print_note(fmt::format("{} at {:.0f}% for {:.1f} ms",
+                                experiment.speedup > 0 ? experiment.selected.location : "baseline",
+                                100 * experiment.speedup, ratio(experiment.duration, 1ms)));
+  }
+}
+
+void Supervisor::warn(const profile::Note& note, bool obstacle) {
+  facts_.is_explained = facts_.is_explained || obstacle;
+  if (shown_.size() >= kMostWarningsShown || !shown_.insert(note.id).second) return;
+  cli::print_warning(note.cause, note.remedy);
+  writer_.write(note);
+}
+
+void Supervisor::do_chores(Instant time) {
+  next_status_ = time + kStatusInterval;
+  if (time >= next_look_) {
+    next_look_ = time + kLookInterval;
+    load_.look(lab_.session.live_processes(), lab_.session.ledger().health.threads.get());
+    gather_facts(time);
+    explain();
+  }
+  if (time >= next_flush_) {
+    next_flush_ = time + std::max(kFlushInterval, (time - began_) / 10);
+    lab_.book.flush(writer_);
+  }
+  check_writer();
+  if (is_done_ && is_done_()) is_limited_ = true;
+  show_status();
+}
+
+void Supervisor::check_writer() {
+  if (!writer_.failure().empty() && shown_.insert("write").second) {
+    cli::print_warning(fmt::format("the profile cannot be written: {}", writer_.failure()),
+                       "The program goes on at full speed, and what was written is kept. Free some space, or name "
+                       "another file with -o.");
+    lab_.session.orders().finished.set(true);
+  }
+}
+
+void Supervisor::gather_facts(Instant time) {
+  const session::Health& health = lab_.session.ledger().health;
+  const Question& question = lab_.question;
+  facts_.end_to_end = question.end_to_end;
+  facts_.only_baselines = question.speedups == std::vector{0.0};
+  facts_.elapsed = time - began_;
+  facts_.processes = health.processes.get();
+  // A program that is just starting has not joined yet, so while the run lasts it must be missed twice.
+  const auto unfollowed = static_cast<int>(std::clamp<std::int64_t>(
+      std::int64_t{runs_} + health.programs_started.get() - health.programs_joined.get(), 0, 1 << 30));
+  facts_.unfollowed_programs = facts_.is_over ? unfollowed : std::min(unfollowed, last_unfollowed_);
+  last_unfollowed_ = unfollowed;
+  facts_.sandboxed_processes = health.sandboxed_processes.get();
+  facts_.timer_threads = health.timer_threads.get();
+  facts_.perf_error = health.perf_error.get();
+  facts_.unsampled_threads = health.unsampled_threads.get();
+  facts_.failed_breakpoints = health.failed_breakpoints.get();
+  facts_.unknown_threads = load_.unknown_threads();
+  facts_.others_share = load_.others_share();
+  facts_.lost_samples = lab_.session.lost_samples();
+
+  facts_.in_scope = lab_.book.in_scope();
+  facts_.out_of_scope.clear();
+  for (const auto& [file, spent] : lab_.book.out_of_scope()) {
+    facts_.out_of_scope.push_back({file != nullptr ? file->path : "", spent,
+                                   file != nullptr && file->in_scope && !file->binary->has_debug_info()});
+  }
+  std::sort(facts_.out_of_scope.begin(), facts_.out_of_scope.end(),
+            [](const auto& a, const auto& b) { return a.time > b.time; });
+  facts_.has_scope_patterns =
+      !question.scope.binaries.empty() || !question.scope.sources.empty() || !question.scope.excluded.empty();
+  facts_.places_not_found = lab_.places_not_found();
+
+  facts_.visits = 0;
+  facts_.paced_latencies = facts_.paced_throughputs = facts_.unended_latencies = {};
+  for (std::size_t index = 0; index < lab_.meter.size(); ++index) {
+    const Meter::Point& point = lab_.meter[index];
+    facts_.visits += point.visits;
+    if (point.is_paced) (point.is_latency ? facts_.paced_latencies : facts_.paced_throughputs).push_back(point.name);
+    if (point.is_latency && lab_.session.ledger().points.all[index].requests.unmatched.get() > point.visits / 10)
+      facts_.unended_latencies.push_back(point.name);
+  }
+  facts_.refused_points = lab_.session.ledger().points.refused.get();
+  facts_.coarse_latencies = lab_.breakpoints.unwatched();
+  facts_.breakpoint_share = ratio(lab_.breakpoints.time_lost(lab_.meter), std::max(facts_.elapsed, facts_.in_scope));
+}
+
+void Supervisor::explain() {
+  for (const std::string& warning : lab_.binaries.take_warnings()) warn({warning, warning, ""});
+  for (const profile::Note& note : std::exchange(lab_.late_errors, {})) warn(note);
+  std::map<std::string, profile::Note> current;
+  for (const profile::Note& note : diagnosis::diagnose(facts_)) {
+    const auto earlier = diagnosed_.find(note.id);
+    const bool is_new = earlier == diagnosed_.end();
+    const auto headline = [](const std::string& cause) { return cause.substr(0, cause.find(':')); };
+    if (!shown_.contains(note.id) && shown_.insert(headline(note.cause)).second)
+      cli::print_warning(note.cause, note.remedy);
+    if (is_new || (facts_.is_over && earlier->second.cause != note.cause)) writer_.write(note);
+    current[note.id] = is_new ? note : earlier->second;
+  }
+  for (const auto& [id, note] : diagnosed_) {
+    if (!current.contains(id)) writer_.write(profile::Note{id});
+  }
+  diagnosed_ = std::move(current);
+}
+
+void Supervisor::show_status() const {
+  if (!cli::is_terminal(stderr)) return;
+  std::uint64_t visits = 0;
+  for (std::size_t index = 0; index < lab_.meter.size(); ++index) visits += lab_.meter[index].visits;
+  std::string text =
+      fmt::format("causal: {:.0f} s, {} experiments, {} visits", ratio(now() - began_, 1s), facts_.experiments, visits);
+  if (const std::optional<Estimate> leader = lab_.scheduler.leader(pace_); leader && leader->slope > leader->error) {
+    const profile::Target& target = lab_.targets[leader->target];
+    const bool by_name = target.kind == profile::TargetKind::kFunction;
+    text += fmt::format("; leading: {}",
+                        by_name ? target.function : std::filesystem::path(target.location).filename().string());
+  }
+  cli::show_status(text);
+}
+
+void Supervisor::close() {
+  cli::show_status("");
+  facts_.is_over = true;
+  gather_facts(now());
+  explain();
+  lab_.book.flush(writer_);
+  check_writer();
+}
+
+}  // namespace causal::experiments

@@ -1,0 +1,112 @@
+#include "process/procfs.h"
+
+#include <fmt/core.h>
+#include <sched.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+
+namespace causal::process {
+namespace {
+
+std::chrono::milliseconds from_ticks(long long ticks) {
+  return std::chrono::milliseconds(ticks * 1000 / sysconf(_SC_CLK_TCK));
+}
+
+// A process whose first thread has exited has no memory of its own in /proc, but its other threads do.
+std::string live_folder(int process) {
+  std::error_code gone;
+  std::string folder = fmt::format("/proc/{}", process);
+  if (!std::filesystem::read_symlink(folder + "/exe", gone).empty()) return folder;
+  for (std::filesystem::directory_iterator task(folder + "/task", gone), end; !gone && task != end;
+       task.increment(gone)) {
+    if (task->path().filename() != std::to_string(process)) return task->path();
+  }
+  return folder;
+}
+
+// Calls `visit(inode, path)` for each mapping until it returns true.
+template <class Visitor>
+bool any_mapping(int process, Visitor visit) {
+  std::ifstream maps(live_folder(process) + "/maps");
+  for (std::string line; std::getline(maps, line);) {
+    unsigned long inode = 0;
+    int path_at = 0;
+    if (std::sscanf(line.c_str(), "%*s %*s %*s %*s %lu %n", &inode, &path_at) == 1 &&
+        visit(inode, line.substr(path_at)))
+      return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+std::string read_small_file(const std::string& path) {
+  std::ostringstream content;
+  content << std::ifstream(path, std::ios::binary).rdbuf();
+  return content.str();
+}
+
+bool maps_segment(int process, int segment) {
+  return any_mapping(process, [&](unsigned long inode, const std::string& path) {
+    return inode == static_cast<unsigned long>(segment) && path.starts_with("/SYSV");
+  });
+}
+
+std::string executable_of(int process) {
+  std::error_code gone;
+  return std::filesystem::read_symlink(live_folder(process) + "/exe", gone);
+}
+
+std::string mapped_file_named(int process, const std::string& name) {
+  std::string found;
+  any_mapping(process, [&](unsigned long, const std::string& path) {
+    if (std::filesystem::path(path).filename().string().starts_with(name)) found = path;
+    return !found.empty();
+  });
+  return found;
+}
+
+Usage usage_of(int process) {
+  const std::string line = read_small_file(fmt::format("/proc/{}/stat", process));
+  std::istringstream fields(line.substr(line.rfind(')') + 1));
+  std::string skipped;
+  for (int field = 3; field < 14; ++field) fields >> skipped;
+  long long user = 0, system = 0, children_user = 0, children_system = 0;
+  Usage usage;
+  fields >> user >> system >> children_user >> children_system >> skipped >> skipped >> usage.threads;
+  usage.cpu = from_ticks(user + system + children_user + children_system);
+  return usage;
+}
+
+ProcessorTime processor_time() {
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return {};
+  ProcessorTime time;
+  std::ifstream stat("/proc/stat");
+  for (std::string name, rest; stat >> name && name.starts_with("cpu"); std::getline(stat, rest)) {
+    long long user = 0, nice = 0, system = 0, idle = 0, waiting = 0, interrupts = 0, soft = 0, stolen = 0;
+    stat >> user >> nice >> system >> idle >> waiting >> interrupts >> soft >> stolen;
+    if (name == "cpu" || !CPU_ISSET(std::stoul(name.substr(3)), &allowed)) continue;
+    time.busy += from_ticks(user + nice + system + stolen);
+    time.idle += from_ticks(idle + waiting);
+  }
+  return time;
+}
+
+std::string describe_machine() {
+  utsname system{};
+  uname(&system);
+  std::string processor = system.machine;
+  std::ifstream info("/proc/cpuinfo");
+  for (std::string line; std::getline(info, line) && !line.empty();) {
+    const std::size_t colon = line.find(": ");
+    if (line.starts_with("model name") && colon != std::string::npos) processor = line.substr(colon + 2);
+  }
+  return fmt::format("{}, {} cores, Linux {}", processor, sysconf(_SC_NPROCESSORS_ONLN), system.release);
+}
+
+}  // namespace causal::process

@@ -1,0 +1,36 @@
+// What /proc says about other processes and the machine. A process that is gone gives empty answers.
+#pragma once
+
+#include <chrono>
+#include <string>
+
+namespace causal::process {
+
+// The whole of a small file, or nothing.
+std::string read_small_file(const std::string& path);
+
+// Whether the process has this System V segment attached.
+bool maps_segment(int process, int segment);
+
+std::string executable_of(int process);
+
+// The file of that name among the process's mappings, for a library whose recorded path leads nowhere.
+std::string mapped_file_named(int process, const std::string& name);
+
+struct Usage {
+  std::chrono::milliseconds cpu{};  // Its own and that of the children that it has waited for.
+  int threads = 0;
+};
+Usage usage_of(int process);
+
+// Since boot, summed over the processors that we may run on. Time taken by a hypervisor counts as busy.
+struct ProcessorTime {
+  std::chrono::milliseconds busy{};
+  std::chrono::milliseconds idle{};
+};
+ProcessorTime processor_time();
+
+// The processor, the number of cores and the kernel, for a person to read.
+std::string describe_machine();
+
+}  // namespace causal::process
