@@ -46,8 +46,8 @@ void Analysis::replay(std::size_t process, const std::function<void(const Moment
   for (const Snapshot& snapshot : recording_.processes[process].snapshots) {
     for (const auto& [stack, change] : snapshot.changes) {
       // An earlier peak takes back what was allocated after it, and so may leave a stack with nothing.
-      if ((heap.stacks[stack] += change) == Sums{}) heap.stacks.erase(stack);
-      if (const SiteId site = sites_.id_of(stack); (heap.sites[site] += change) == Sums{}) heap.sites.erase(site);
+      if ((heap.stacks[stack] += change).is_zero()) heap.stacks.erase(stack);
+      if (const SiteId site = sites_.id_of(stack); (heap.sites[site] += change).is_zero()) heap.sites.erase(site);
       heap.total += change;
     }
     if (const auto shown = indices_.find(&snapshot); shown != indices_.end()) visit(moments_[shown->second], heap);

@@ -120,7 +120,7 @@ void WatchedProcess::write(Capture capture) {
   for (std::size_t stack = 0; stack < written_.size(); ++stack) {
     Sums change = capture.sums[stack];
     change -= written_[stack];
-    if (change != Sums{}) capture.snapshot.changes[stacks_[stack]] += change;
+    if (!change.is_zero()) capture.snapshot.changes[stacks_[stack]] += change;
   }
   written_ = std::move(capture.sums);
   context_.writer.add_snapshot(*index_, capture.snapshot);

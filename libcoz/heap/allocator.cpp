@@ -11,9 +11,6 @@
 #include "heap/spin_lock.h"
 
 namespace causal::heap {
-
-constinit Allocator allocator{};
-
 namespace {
 
 constinit SpinLock resolving{};

@@ -32,7 +32,7 @@ struct Allocator {
 };
 
 // Valid once resolve_allocator() has returned.
-extern constinit Allocator allocator;
+inline constinit Allocator allocator{};
 
 // Thread-safe, and cheap after the first call. Allocations that it causes must be served by the ScratchPool.
 void resolve_allocator();

@@ -57,7 +57,7 @@ class ScratchPool {
   };
 
   static constexpr std::size_t kCells = 1 << 14;
-  static inline Cell cells_[kCells];
+  static inline constinit Cell cells_[kCells]{};
   static inline std::atomic<std::size_t> used_;
 };
 

@@ -1,6 +1,7 @@
 // What is counted for each call stack.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -25,6 +26,10 @@ enum Measure : std::size_t {
 // Arithmetic wraps, since the values may come from damaged memory or a damaged file.
 struct Sums : std::array<std::int64_t, kMeasureCount> {
   constexpr Sums() : array{} {}
+
+  bool is_zero() const {
+    return std::all_of(begin(), end(), [](std::int64_t value) { return value == 0; });
+  }
 
   Sums& operator+=(const Sums& other) {
     for (std::size_t i = 0; i < size(); ++i) __builtin_add_overflow((*this)[i], other[i], &(*this)[i]);

@@ -18,9 +18,6 @@
 #include "heap/thread_state.h"
 
 namespace causal::heap {
-
-constinit std::atomic<const BlockTable*> live_blocks = nullptr;
-
 namespace {
 
 constexpr auto kRelaxed = std::memory_order_relaxed;

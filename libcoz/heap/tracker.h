@@ -11,7 +11,7 @@
 namespace causal::heap {
 
 // Null until the first block has been recorded; a forked child finds it empty.
-extern constinit std::atomic<const BlockTable*> live_blocks;
+inline constinit std::atomic<const BlockTable*> live_blocks = nullptr;
 
 // The quick test that lets most frees pass when sampling.
 inline bool may_be_tracked(const void* block) {
