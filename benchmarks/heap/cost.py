@@ -88,7 +88,7 @@ def main() -> None:
         return max(1, int(count * arguments.scale))
 
     heap = [str(arguments.causal.resolve()), "heap"]
-    profilers = {
+    profilers: dict[str, list[str]] = {
         "alone": [],
         "sampled": [*heap, "--sample", str(SAMPLE_BYTES), "---"],
         "exact": [*heap, "---"],
