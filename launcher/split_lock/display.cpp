@@ -17,6 +17,7 @@ using counters::Row;
 
 constexpr int kFormatVersion = 1;
 constexpr std::string_view kPeriodAlignment = "rlrrr";
+constexpr std::size_t kShownSites = 20;
 constexpr std::size_t kShownChains = 3;
 
 std::optional<double> share(std::uint64_t part, std::uint64_t whole) {
@@ -120,7 +121,10 @@ std::string findings_text(const Findings& findings) {
           ? fmt::format("a timer sample every {} µs", findings.period / 1000)
           : fmt::format("{}, with a sample every {} events", cli::printable(findings.event), findings.period),
       counters::table(kPeriodAlignment, period_rows(findings, findings.total)));
-  for (const Finding& finding : findings.sites) text += finding_text(findings, finding);
+  const std::size_t shown = std::min(findings.sites.size(), kShownSites);
+  for (std::size_t i = 0; i < shown; ++i) text += finding_text(findings, findings.sites[i]);
+  if (shown < findings.sites.size())
+    text += fmt::format("\n... and {} more; --json lists them\n", findings.sites.size() - shown);
   text += findings.found
               ? "\nTo cure a split lock, align its variable to its own size; look for packed structs and casts.\n"
               : "\nNo split lock was seen.\n";
