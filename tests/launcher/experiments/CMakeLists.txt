@@ -1,0 +1,1 @@
+causal_test(experiments_tests experiments)

@@ -1,0 +1,75 @@
+#include <gtest/gtest.h>
+
+#include <fstream>
+#include <sstream>
+
+#include "diagnosis/perf_probe.h"
+#include "diagnosis/symptoms.h"
+#include "support/sandbox.h"
+
+namespace causal::diagnosis {
+namespace {
+
+using namespace std::chrono_literals;
+
+Facts healthy() {
+  return {.is_over = true, .elapsed = 5s, .processes = 1, .in_scope = 5s, .visits = 9000, .experiments = 200};
+}
+
+TEST(Symptoms, AHealthyRunHasNone) { EXPECT_TRUE(diagnose(healthy()).empty()); }
+
+TEST(Symptoms, AProgramGetsTimeToStart) { EXPECT_TRUE(diagnose({.elapsed = 1s}).empty()); }
+
+TEST(Symptoms, EachHasItsOwnMessageWhichHeadsTheTroubleshootingPage) {
+  const std::vector<std::pair<std::string, void (*)(Facts&)>> cases = {
+      {"the runtime never joined the program", [](Facts& f) { f.processes = 0; }},
+      {"no debug information in",
+       [](Facts& f) {
+         f.in_scope = 0s, f.out_of_scope = {{"/app", 5s, true}};
+       }},
+      {"all samples are out of scope",
+       [](Facts& f) {
+         f.in_scope = 0s, f.out_of_scope = {{"/libz.so", 5s}};
+       }},
+      {"no progress point has been reached", [](Facts& f) { f.visits = f.experiments = 0; }},
+      {"too few visits", [](Facts& f) { f.visits = 4, f.experiments = 1; }},
+      {"the run was too short", [](Facts& f) { f.elapsed = 50ms, f.experiments = 1; }},
+      {"too few runs", [](Facts& f) { f.end_to_end = true, f.experiments = 1; }},
+      {"the machine is too busy for the result to be trusted", [](Facts& f) { f.others_share = 0.5; }},
+      {"some programs could not be followed", [](Facts& f) { f.unfollowed_programs = 1; }},
+      {"sampling stopped at a seccomp filter", [](Facts& f) { f.sandboxed_processes = 1; }},
+      {"some threads fell back to timers", [](Facts& f) { f.timer_threads = 1; }},
+      {"some threads went unsampled", [](Facts& f) { f.unknown_threads = 1; }},
+      {"the launcher fell behind", [](Facts& f) { f.lost_samples = 5000; }},
+      {"no sampled binary has", [](Facts& f) { f.places_not_found = {"a.c:1"}; }},
+      {"progress follows a real-time schedule", [](Facts& f) { f.paced_throughputs = {"op"}; }},
+      {"requests arrive on a real-time schedule", [](Facts& f) { f.paced_latencies = {"op"}; }},
+      {"latency is timed only to the nearest sample", [](Facts& f) { f.coarse_latencies = {"op"}; }},
+      {"requests end that never began", [](Facts& f) { f.unended_latencies = {"op"}; }},
+      {"there are too many progress points", [](Facts& f) { f.refused_points = 1; }},
+      {"a progress point is too hot for a breakpoint", [](Facts& f) { f.breakpoint_share = 0.5; }},
+      {"some threads could not set a breakpoint", [](Facts& f) { f.failed_breakpoints = 1; }},
+      {"the program's queues do not settle within an experiment", [](Facts& f) { f.is_unsettled = true; }},
+  };
+  std::ostringstream page;
+  page << std::ifstream(testing::source_dir() / "docs/troubleshooting.md").rdbuf();
+  for (const auto& [message, afflict] : cases) {
+    Facts facts = healthy();
+    afflict(facts);
+    const std::vector<profile::Note> notes = diagnose(facts);
+    ASSERT_EQ(notes.size(), 1) << message;
+    EXPECT_TRUE(notes[0].cause.starts_with(message)) << notes[0].cause;
+    EXPECT_NE(notes[0].remedy, "");
+    EXPECT_NE(page.str().find("### " + message), std::string::npos) << message;
+  }
+}
+
+TEST(Refusals, NameTheTrueCause) {
+  EXPECT_EQ(explain_refusal(EACCES, 4, true).cause, "kernel.perf_event_paranoid is 4");
+  EXPECT_EQ(explain_refusal(EPERM, 4, true).cause, "a seccomp filter refuses perf_event_open");
+  EXPECT_EQ(explain_refusal(EACCES, 2, false).cause, "a security policy refuses perf_event_open");
+  EXPECT_TRUE(explain_refusal(ENOSYS, std::nullopt, false).cause.starts_with("this kernel has no perf events"));
+}
+
+}  // namespace
+}  // namespace causal::diagnosis

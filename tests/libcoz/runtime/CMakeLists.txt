@@ -1,0 +1,2 @@
+causal_test(runtime_tests)
+add_dependencies(runtime_tests coz)

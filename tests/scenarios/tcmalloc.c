@@ -1,0 +1,1 @@
+// build: cc $FLAGS $(dirname $CASE)/jemalloc.c -o app -ltcmalloc_minimal
