@@ -24,7 +24,8 @@ class Pages {
     madvise(bytes_, size_, MADV_NOHUGEPAGE);
   }
   ~Pages() { munmap(bytes_, size_); }
-  Address touch(std::size_t page) {
+  // A sanitizer's shadow of these pages would fault too.
+  __attribute__((no_sanitize("address"))) Address touch(std::size_t page) {
     char* const byte = bytes_ + page * getpagesize();
     *static_cast<volatile char*>(byte) = 1;
     return Address{reinterpret_cast<std::uint64_t>(byte)};
