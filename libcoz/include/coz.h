@@ -26,7 +26,7 @@
 
 #ifdef __cplusplus
 #define COZ_CAST_(type, value) reinterpret_cast<type>(value)
-#define COZ_NULL_ nullptr
+#define COZ_NULL_ __null
 extern "C" {
 #else
 #define COZ_CAST_(type, value) ((type)(value))

@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# Builds SQLite from Debian's source package, profiles a multi-threaded insert load on it, and makes a report and a page.
+# Usage: sqlite.sh path/to/causal [SECONDS]
+set -euo pipefail
+
+here=$(dirname "$(realpath "$0")")
+causal=$(realpath "$1")
+tree=$(dirname "$(dirname "$causal")")
+work=${CAUSAL_WORK:-$here/../../build/real}
+mkdir -p "$work"
+cd "$work"
+
+[[ -d sqlite3 ]] || "$here/fetch_source.sh" sqlite3 sqlite3
+cd sqlite3
+[[ -f sqlite3.c ]] || { ./configure --disable-tcl && make sqlite3.c; } >/dev/null
+[[ -f unchanged.o ]] || cc -O2 -g -c sqlite3.c -o unchanged.o
+cc -O2 -g -pthread -I. -I"$tree/include" "$here/sqlite_inserts.c" unchanged.o -o inserts -lm
+
+rm -f profile.jsonl
+"$causal" run --duration "${2:-20}" --- ./inserts 2>/dev/null
+"$causal" report
+"$causal" plot --no-browser -o "$PWD/profile.html"
