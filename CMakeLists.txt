@@ -12,6 +12,7 @@ include(cmake/Components.cmake)
 add_subdirectory(libcoz)
 add_subdirectory(launcher)
 add_subdirectory(viewer)
+include(cmake/Package.cmake)
 
 if(CAUSAL_TESTS)
   enable_testing()

@@ -8,14 +8,17 @@ function(launcher_component name)
 endfunction()
 
 # A GoogleTest program of every *_test.cpp in this folder. Its name is also its CTest label.
+# With ALONE, its tests never run beside others.
 function(causal_test name)
+  cmake_parse_arguments(test ALONE "" "" ${ARGN})
   file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
   add_executable(${name} ${sources})
-  target_link_libraries(${name} PRIVATE test_support ${ARGN})
+  target_link_libraries(${name} PRIVATE test_support ${test_UNPARSED_ARGUMENTS})
   if(NOT CAUSAL_SANITIZE)
     target_compile_options(${name} PRIVATE -O0)
   endif()
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${name} TIMEOUT 180)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+    PROPERTIES LABELS ${name} TIMEOUT 180 RUN_SERIAL ${test_ALONE})
 endfunction()
 
 # Adds every folder that matches one of the patterns and has a CMakeLists.txt.

@@ -14,10 +14,10 @@ extern struct plant_board* plant_board;
 void plant_count_work(void);
 
 /* About 1.3 ns for each step, all of it on the line that names the macro. */
-#define PLANT(number, steps)                                                                 \
+#define PLANT(number, steps)                                                                       \
   for (unsigned long n_ = (unsigned long)((steps)*plant_board->is_on[number]), x_ = 1; n_; --n_) { \
-    x_ = x_ * 6364136223846793005UL + 1;                                                     \
-    __asm__ volatile("" : "+r"(x_));                                                         \
+    x_ = x_ * 6364136223846793005UL + 1;                                                           \
+    __asm__ volatile("" : "+r"(x_));                                                               \
   }
 
 #define PLANT_PROGRESS \

@@ -20,7 +20,9 @@ static void check(sqlite3* database, int result) {
   exit(1);
 }
 
-static void execute(sqlite3* database, const char* sql) { check(database, sqlite3_exec(database, sql, NULL, NULL, NULL)); }
+static void execute(sqlite3* database, const char* sql) {
+  check(database, sqlite3_exec(database, sql, NULL, NULL, NULL));
+}
 
 static sqlite3* open_table(void) {
   sqlite3* database = NULL;
@@ -33,7 +35,8 @@ static sqlite3* open_table(void) {
 
 static void insert_row(sqlite3* database, long row) {
   char sql[128];
-  snprintf(sql, sizeof sql, "INSERT OR REPLACE INTO orders VALUES(%ld, 'customer %ld', %ld)", row % kRowsKept, row * 7919 % 1000, row % 97);
+  snprintf(sql, sizeof sql, "INSERT OR REPLACE INTO orders VALUES(%ld, 'customer %ld', %ld)", row % kRowsKept,
+           row * 7919 % 1000, row % 97);
   execute(database, sql);
 }
 

@@ -38,7 +38,7 @@ class Subject:
         subprocess.run(["rm", "-rf", folder], check=True)
         subprocess.run([HERE / "fetch_source.sh", self.package, folder], check=True)
         # Debian's Coz reads no later DWARF.
-        flags = f"-O2 -gdwarf-3 -pthread -I{headers} -I{HERE}"
+        flags = f"-O2 -gdwarf-3 -pthread -D_GNU_SOURCE -I{headers} -I{HERE}"
         settings = f"HERE={HERE} FLAGS='{flags}' PLANT_OBJECT={folder}/plant.o"
         shell = ["bash", "-ec"]
         prepare = f"{settings}; cc $FLAGS -c $HERE/plant.c -o plant.o; {self.prepare}"
@@ -60,7 +60,7 @@ SQLITE = Subject(
         Edit("sqlite3.c", "static int balance_nonroot(", "){", "PLANT(1, 30000)"),
         Edit("sqlite3.c", "static void sumStep(", "){", "PLANT(2, 4000)"),  # Only the reader's thread comes here.
     ),
-    build="cc $FLAGS -D_GNU_SOURCE -I. -include plant.h $HERE/sqlite_inserts.c sqlite3.c plant.o -o inserts -lm",
+    build="cc $FLAGS -I. -include plant.h $HERE/sqlite_inserts.c sqlite3.c plant.o -o inserts -lm",
     load="timeout --foreground $SECONDS_TO_RUN $THROUGH ./inserts",
 )
 
@@ -91,7 +91,8 @@ XZ = Subject(
         Edit(ENCODER, "\nstream_encode_in(", "size_t thr_in_size =", "PLANT(2, 15000)"),  # In the thread that reads.
         Edit(ENCODER, "\nworker_encode(", "out_pos, out_size, action);", "PLANT_PROGRESS"),
     ),
-    build="""make -j"$(nproc)" -C src/liblzma; make -j"$(nproc)" -C src/xz LDFLAGS=$PLANT_OBJECT
+    build="""make -j"$(nproc)" -C src/liblzma CFLAGS="$FLAGS"
+        make -j"$(nproc)" -C src/xz LDFLAGS=$PLANT_OBJECT
         cat src/liblzma/*/*.c | head -c 262144 > block; cat $(yes block | head -800) > input""",
     load="timeout --foreground $SECONDS_TO_RUN $THROUGH src/xz/xz -0 -T2 --block-size=256KiB -c $(yes input | head -200)",
 )

@@ -35,11 +35,18 @@ std::string kind_diagnosis(const Report& report) {
       by, present);
 }
 
+bool says_why(const profile::Run& run) {
+  const auto is_cause = [](const profile::Note& note) { return note.id != "sampler" && note.id != "sanitizer"; };
+  return std::any_of(run.notes.begin(), run.notes.end(), is_cause);
+}
+
 std::optional<std::string> diagnosis(const profile::Profile& profile, const Report& report) {
   const auto has_targets = [](const PointReport& point) { return !point.targets.empty(); };
   if (std::any_of(report.points.begin(), report.points.end(), has_targets)) return std::nullopt;
   if (profile.runs.empty()) return "The profile is empty. Fill it with `causal run --- PROGRAM`.";
   if (!any_slice(profile, [](const profile::Slice&) { return true; })) {
+    // A run that stored notes has said why, and knew more than can be guessed from here.
+    if (std::any_of(profile.runs.begin(), profile.runs.end(), says_why)) return std::nullopt;
     if (report.samples.empty()) {
       return "No experiment ran, and no sample fell in the scope. Build the program with -g, check --source-scope "
              "and --binary-scope, and let it run for a second or more.";

@@ -7,8 +7,10 @@
 #include <CLI/Formatter.hpp>
 #include <algorithm>
 
+#include "cli/completion.h"
 #include "cli/error.h"
 #include "cli/help.h"
+#include "cli/man_page.h"
 
 namespace causal::cli {
 namespace {
@@ -38,6 +40,14 @@ void declare(CLI::App& app, const Option& option) {
   }
 }
 
+// The build makes the files that it installs with these.
+std::optional<std::string> manual_named(const std::string& name, const std::vector<Command>& commands) {
+  if (name == "--man") return man_page(commands, CAUSAL_VERSION);
+  if (name == "--bash") return bash_completion(commands);
+  if (name == "--zsh") return zsh_completion(commands);
+  return std::nullopt;
+}
+
 int execute(const Command& command, Words arguments) {
   const Words program = command.takes_program ? take_program(arguments) : Words{};
   CLI::App app;
@@ -59,7 +69,13 @@ int execute(const Command& command, Words arguments) {
 }  // namespace
 
 int dispatch(const std::vector<Command>& commands, Words arguments) {
-  if (arguments.size() == 2 && arguments[0] == "help") arguments = {arguments[1], "--help"};
+  if (arguments.size() == 2 && arguments[0] == "help") {
+    if (const std::optional<std::string> text = manual_named(arguments[1], commands)) {
+      fmt::print("{}", *text);
+      return 0;
+    }
+    arguments = {arguments[1], "--help"};
+  }
   const std::string name = arguments.empty() ? "" : arguments.front();
   if (name == "--version" || name == "-V") {
     fmt::print("causal {}\n", CAUSAL_VERSION);

@@ -183,7 +183,9 @@ std::vector<profile::Note> diagnose(const Facts& facts) {
   const std::optional<profile::Note> scope = scope_trouble(facts);
   if (scope) notes.push_back(*scope);
   const std::optional<profile::Note> progress = progress_trouble(facts);
-  if (progress && (!scope || facts.visits == 0)) notes.push_back(*progress);
+  // Where the program was not seen at all, its silence is no fault of its progress points.
+  const bool was_unseen = facts.in_scope == 0ns && (facts.unfollowed_programs > 0 || facts.sandboxed_processes > 0);
+  if (progress && !was_unseen && (!scope || facts.visits == 0)) notes.push_back(*progress);
   add_gaps(facts, notes);
   add_doubts(facts, notes);
   return notes;

@@ -19,6 +19,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h> /* Programs written for Coz may count on its header for this one. */
 
 #define COZ_COUNTER_TYPE_THROUGHPUT 1
 #define COZ_COUNTER_TYPE_BEGIN 2
@@ -53,7 +54,7 @@ typedef struct {
 static __inline__ coz_function_t_ coz_find_(const char* symbol) {
   void* address = coz_dlsym_ ? coz_dlsym_(COZ_NULL_, symbol) : COZ_NULL_;
   coz_function_t_ function;
-  __builtin_memcpy(&function, &address, sizeof function);
+  memcpy(&function, &address, sizeof function);
   return function;
 }
 
@@ -102,10 +103,10 @@ __attribute__((noinline, unused)) static void coz_call_(coz_site_t_* site, const
 #endif
 
 /* One statement, and so safe as the body of an unbraced `if`. */
-#define COZ_AT_SITE_(call)                                                                   \
-  do {                                                                                       \
-    static coz_site_t_ coz_site_;                                                            \
-    if (__builtin_expect(__atomic_load_n(&coz_site_.state, __ATOMIC_RELAXED) != 1, 0)) call; \
+#define COZ_AT_SITE_(call)                                                                     \
+  do {                                                                                         \
+    static coz_site_t_ coz_site_;                                                              \
+    if (__builtin_expect(__atomic_load_n(&coz_site_.state, __ATOMIC_RELAXED) != 1, 0)) (call); \
   } while (0)
 
 #define COZ_VISIT_(kind, name, id) COZ_AT_SITE_(coz_visit_(&coz_site_, kind, name, id))

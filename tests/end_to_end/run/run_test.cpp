@@ -1,5 +1,5 @@
 // `causal run` as a user meets it: what passes through, bad input, and runs that go wrong.
-#include "end_to_end/run/profiled.h"
+#include "end_to_end/profiled.h"
 
 namespace causal::testing {
 namespace {

@@ -4,18 +4,18 @@
 
 #include <fstream>
 
-#include "end_to_end/run/profiled.h"
+#include "end_to_end/profiled.h"
 
 namespace causal::testing {
 namespace {
 
 namespace fs = std::filesystem;
 
-const fs::path kScenarios = source_dir() / "tests/scenarios";
+fs::path scenarios() { return source_dir() / "tests/scenarios"; }
 
 std::vector<std::string> scenario_files() {
   std::vector<std::string> names;
-  for (const fs::directory_entry& entry : fs::directory_iterator(source_dir() / "tests/scenarios")) {
+  for (const fs::directory_entry& entry : fs::directory_iterator(scenarios())) {
     if (entry.path().extension().string().starts_with(".c")) names.push_back(entry.path().filename());
   }
   std::sort(names.begin(), names.end());
@@ -25,7 +25,7 @@ std::vector<std::string> scenario_files() {
 class Scenario : public ::testing::TestWithParam<std::string> {
  protected:
   static std::string setting(const std::string& name, const std::string& otherwise = "") {
-    std::ifstream source(kScenarios / GetParam());
+    std::ifstream source(scenarios() / GetParam());
     for (std::string line; std::getline(source, line);) {
       if (line.starts_with("// " + name + ": ")) return line.substr(name.size() + 5);
     }
@@ -47,13 +47,13 @@ TEST_P(Scenario, BehavesAsItDoesAloneAndIsUnderstood) {
   if (setting("needs") == "root" && geteuid() != 0) GTEST_SKIP() << "needs root";
   box.must(fmt::format(
       "CASE={0}/{1} PLAIN={0}/plain.c FLAGS=\"{2}\"\n{3}\nmkdir tree; cp -r $BUILD/bin $BUILD/lib tree",
-      kScenarios.string(), GetParam(), kScenarioFlags, setting("build", "cc $FLAGS $CASE -o app") + " || exit"));
+      scenarios().string(), GetParam(), kScenarioFlags, setting("build", "cc $FLAGS $CASE -o app") + " || exit"));
   const Outcome alone = box.run(setting("under") + ' ' + setting("start", "./app"));
   ASSERT_THAT(alone.out, Not(HasSubstr("failed:")));
   ASSERT_THAT(alone.status, ::testing::AnyOf(0, 128 + SIGABRT)) << alone.err;
 
   expect_same_as(alone, "run");
-  expect_same_as(alone, "heap");
+  if (setting("heap") != "refuses") expect_same_as(alone, "heap");
   if (!setting("says").empty()) {
     EXPECT_THAT(box.notes(), HasSubstr(setting("says")));
   } else {

@@ -25,7 +25,9 @@ class Profiled : public Sandbox {
   }
 
   Json report(const std::string& flags = "") const { return Json::parse(must("causal report --json " + flags)); }
-  std::string notes() const { return report()["notes"].dump(); }
+
+  // In lower case, as a warning begins.
+  std::string notes() const { return must("causal report --json | grep -o '\"notes\".*' | tr A-Z a-z"); }
 
   int experiments() const { return std::stoi(run("grep -c '\"experiment\"' profile.jsonl").out); }
 

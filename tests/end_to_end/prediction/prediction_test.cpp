@@ -1,7 +1,7 @@
 // Coarse checks of predictions, which noise cannot fail and a broken rule would. benchmarks/accuracy has the fine ones.
 #include <fmt/core.h>
 
-#include "end_to_end/run/profiled.h"
+#include "end_to_end/profiled.h"
 
 namespace causal::testing {
 namespace {

@@ -1,0 +1,1 @@
+causal_test(install_tests nlohmann_json::nlohmann_json)
