@@ -74,10 +74,12 @@ MEMCACHED = Subject(
         Edit("proto_text.c", "void process_command_ascii(", "assert(c != NULL);", "PLANT_PROGRESS"),
     ),
     build='make -j"$(nproc)" memcached CFLAGS="$FLAGS -Wno-error" LDFLAGS=$PLANT_OBJECT',
+    # Server and load generator have a processor each, or the kernel moves them about and the rate with them.
     load="""port=$((20000 + $$ % 10000))
-        timeout --foreground $((SECONDS_TO_RUN + 1)) $THROUGH ./memcached -u "$(id -un)" -l 127.0.0.1 -p $port -t 1 -m 256 &
+        taskset -c 0 timeout --foreground $((SECONDS_TO_RUN + 1)) \\
+            $THROUGH ./memcached -u "$(id -un)" -l 127.0.0.1 -p $port -t 1 -m 256 &
         sleep 0.7
-        memcaslap -s 127.0.0.1:$port -T 1 -c 16 -X 128 -t ${SECONDS_TO_RUN}s
+        taskset -c 1 memcaslap -s 127.0.0.1:$port -T 1 -c 16 -X 128 -t ${SECONDS_TO_RUN}s
         wait""",
 )
 

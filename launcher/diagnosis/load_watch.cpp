@@ -30,6 +30,11 @@ void LoadWatch::look(const std::vector<int>& processes, unsigned known_threads) 
     const double others = std::max(busy - static_cast<double>(own.count()), 0.0);
     if (idle < 0.1 * busy) crowded_ += others;
   }
+  if (machine_.busy.count() > 0 && machine.processors > 0) {
+    const double elapsed = (busy + idle) / machine.processors;
+    elapsed_ += elapsed;
+    if (idle > elapsed / 2) packed_ += static_cast<double>((machine.stalled - machine_.stalled).count());
+  }
   machine_ = machine;
   cpu_ = std::move(cpu);
 }

@@ -15,6 +15,8 @@ class LoadWatch {
 
   // Of the processors' time, while they had none to spare.
   double others_share() const { return capacity_ > 0 ? crowded_ / capacity_ : 0; }
+  // Of the time, in which a thread waited for a processor although half of one or more was idle.
+  double packed_share() const { return elapsed_ > 0 ? packed_ / elapsed_ : 0; }
   int unknown_threads() const { return unknown_threads_; }
 
  private:
@@ -22,6 +24,8 @@ class LoadWatch {
   std::map<int, std::chrono::milliseconds> cpu_;
   double crowded_ = 0;
   double capacity_ = 0;
+  double packed_ = 0;
+  double elapsed_ = 0;
   int last_excess_ = 0;
   int unknown_threads_ = 0;
 };

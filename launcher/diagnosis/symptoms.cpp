@@ -156,6 +156,16 @@ void add_doubts(const Facts& facts, Notes& notes) {
     notes.push_back({"breakpoints", "some threads could not set a breakpoint",
                      "Their visits were not counted. Detach any debugger, or put COZ_PROGRESS in the source."});
   }
+  if (facts.restless_threads > 2) {
+    notes.push_back({"restless", "threads wake each other every few microseconds",
+                     "Waking then costs as much as the work, and pauses change that cost, so gains may be off by "
+                     "several points. Check a fix with `causal bench`."});
+  }
+  if (facts.packed_share > 0.25) {
+    notes.push_back({"packed", "threads wait for a processor while others are idle",
+                     "The kernel keeps them together, and may place them otherwise after a real speedup. Pin them to "
+                     "processors of their own, or check a fix with `causal bench`."});
+  }
   if (facts.is_unsettled) {
     notes.push_back({"unsettled", "the program's queues do not settle within an experiment",
                      "Gains may be understated. Bound its queues more tightly while profiling."});

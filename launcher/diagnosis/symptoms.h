@@ -45,7 +45,9 @@ struct Facts {
   double breakpoint_share = 0;  // Of the run's time, taken by traps.
   unsigned failed_breakpoints = 0;
   bool is_unsettled = false;
-  double others_share = 0;  // Of the processors, taken by other programs while none was idle.
+  unsigned restless_threads = 0;  // Times that a thread was found to switch every few microseconds.
+  double packed_share = 0;        // Of the time, in which threads waited for a processor although others were idle.
+  double others_share = 0;        // Of the processors, taken by other programs while none was idle.
 };
 
 // Each has an id that stays the same as its figures change.

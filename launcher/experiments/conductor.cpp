@@ -1,9 +1,11 @@
 #include "experiments/conductor.h"
 
+#include <cmath>
+
 namespace causal::experiments {
 namespace {
 
-constexpr int kSpeedupsPerBaseline = 2;
+constexpr int kRunsPerBaseline = 3;
 constexpr Duration kIdlePoll = 5ms;
 constexpr Duration kRefreshInterval = 60ms;
 // A point is measured in a slice that is paced by another only if a few of its visits fit.
@@ -59,13 +61,17 @@ void Conductor::run_slices() {
     supervisor_.set_pace(*pace, tempo_.is_unsettled());
     // A baseline that was paced by a faster point has not measured this one.
     if (lab_.meter[*pace].interval > 2 * last_interval && !run_slice(*pace, std::nullopt)) return;
-    for (int n = 0; n < kSpeedupsPerBaseline && next_; ++n) {
-      const Choice choice = *next_;
+    // The smaller speedup goes first, since a queue that a larger one filled would drain slowly under it.
+    std::vector<Choice> choices{*next_};
+    if (const std::optional<Choice> second = lab_.choose(*pace)) choices.push_back(*second);
+    if (choices.back().speedup < choices.front().speedup) std::swap(choices.front(), choices.back());
+    for (const Choice& choice : choices) {
       last_target_ = choice.target;
       if (!run_slice(*pace, choice)) return;
-      next_ = lab_.choose(*pace);
     }
+    next_ = lab_.choose(*pace);
     if (!run_slice(*pace, std::nullopt)) return;
+    if (tempo_.wants_second_baseline() && !run_slice(*pace, std::nullopt)) return;
     last_interval = lab_.meter[*pace].interval;
     idle_since = now();
   }
@@ -125,9 +131,9 @@ bool Conductor::run_slice(std::size_t pace, const std::optional<Choice>& choice)
             meter.read(point, point == pace ? closes : std::max(closes, meter[pace].last_visit)))
       readings.push_back(std::move(*reading));
   }
-  if (!readings.empty()) record(readings, choice);
-  if (!readings.empty() && !choice && follows_speedup_) tempo_.baseline_drifted(readings.front().drift);
-  follows_speedup_ = choice.has_value();
+  if (readings.empty()) return goes_on;
+  const Reading& paced = readings.front();
+  if (choice || tempo_.accepts_baseline(paced.point, paced.cost, paced.drift)) record(readings, choice);
   return goes_on;
 }
 
@@ -136,8 +142,8 @@ void Conductor::run_whole(const process::Launch& launch, bool is_only_run) {
   constexpr std::size_t kPoint = session::Points::kCapacity;
   supervisor_.set_pace(kPoint, false);
   const bool was_given_speedup = lab_.question.speedups.size() == 1;
-  const bool is_baseline = is_only_run ? !was_given_speedup && std::random_device()() % 2 == 0
-                                       : whole_runs_++ % (kSpeedupsPerBaseline + 1) == 0;
+  const bool is_baseline =
+      is_only_run ? !was_given_speedup && std::random_device()() % 2 == 0 : whole_runs_++ % kRunsPerBaseline == 0;
   lab_.is_recording = now() - supervisor_.began() >= lab_.question.warmup || is_only_run;
   std::optional<Choice> choice = is_baseline ? std::nullopt : lab_.choose(kPoint);
   lab_.begin_slice(choice);

@@ -32,7 +32,6 @@ class Conductor {
   std::map<std::size_t, double> baselines_;  // The recent cost of each point.
   std::optional<Choice> next_;
   std::optional<TargetId> last_target_;
-  bool follows_speedup_ = false;
   int whole_runs_ = 0;
 };
 

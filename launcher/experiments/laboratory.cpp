@@ -57,28 +57,28 @@ std::vector<std::string> Laboratory::places_not_found() const {
   return missing;
 }
 
-void Laboratory::publish(bool continues) {
+void Laboratory::publish() {
   Aim aim;
   if (choice_ && choice_->speedup > 0) {
     const profile::Target& target = targets[choice_->target];
-    aim = {choice_->speedup, targets.code(choice_->target), target.kind == TargetKind::kFunction,
+    aim = {targets.code(choice_->target), target.kind == TargetKind::kFunction,
            target.kind == TargetKind::kWait ? wait_class_named(target.location) : session::WaitClass::kNone};
-    rates.publish(session.next_slice(), choice_->target);
+    rates.publish(terms_.slice, choice_->target);
   }
-  const Instant time = now();
-  if (!continues) slice_start = time;
-  session.publish(aim, time, continues);
+  session.publish(terms_, aim);
 }
 
 void Laboratory::begin_slice(const std::optional<Choice>& choice) {
   choice_ = choice;
   selected_samples = 0;
   if (choice) book.mark_tried(choice->target);
-  publish(false);
+  terms_ = session.new_terms(choice ? choice->speedup : 0);
+  slice_start = terms_.start;
+  publish();
 }
 
 void Laboratory::refresh_slice() {
-  if (choice_ && choice_->speedup > 0) publish(true);
+  if (choice_ && choice_->speedup > 0) publish();
 }
 
 void Laboratory::collect() {

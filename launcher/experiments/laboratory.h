@@ -12,7 +12,7 @@
 namespace causal::experiments {
 
 // Samples cost about 1% at this period. Without perf events the scheduler's tick sets it instead.
-inline constexpr Duration kSamplingPeriod = 500us;
+inline constexpr Duration kSamplingPeriod = 750us;
 
 struct Laboratory {
   // Throws Error if the question cannot be asked of this program.
@@ -51,10 +51,11 @@ struct Laboratory {
   std::vector<profile::Note> late_errors;
 
  private:
-  void publish(bool continues);
+  void publish();
   void arm_progress_points();
 
   std::optional<Choice> choice_;
+  delay::Terms terms_;
   std::map<session::ModuleId, OpenBinary*> modules_in_scope_;
   std::set<std::string> armed_;
   Instant collected_;

@@ -7,6 +7,7 @@ namespace {
 
 constexpr double kRecent = 1e8;  // Nanoseconds for which a sample counts as recent.
 constexpr double kExploration = 0.1;
+constexpr double kWorthOfContention = 0.2;  // A falling curve is worth knowing, but less than a rising one.
 constexpr double kFirstNoise = 0.04;
 constexpr double kLeastNoise = 0.01;
 // Beyond this an experiment takes far more real time than it measures.
@@ -91,7 +92,7 @@ std::optional<Choice> Scheduler::choose(std::size_t point, const std::set<Target
   for (std::size_t index = 0; index < states_.size(); ++index) {
     if (!is_running(states_[index])) continue;
     const Estimate known = estimate(static_cast<TargetId>(index), point);
-    const double worth = known.error * (std::abs(known.slope) + 2 * known.error);
+    const double worth = known.error * (std::max(known.slope, -kWorthOfContention * known.slope) + 2 * known.error);
     candidates.push_back(known.target);
     weights.push_back(explores ? std::sqrt(activity(states_[index])) + 1e-9 : worth * worth);
   }

@@ -32,7 +32,7 @@ Session::Session(Duration period, bool whole_stacks) {
   shared.seccomp_mode = prctl(PR_GET_SECCOMP);
   shared.whole_stacks = whole_stacks;
   setting_ = fmt::format("{}={}:{}:{}", session::kVariable, orders_.id(), ledger_.id(), shared.token);
-  publish({}, now(), false);
+  publish(new_terms(0), {});
 }
 
 Session::~Session() {
@@ -42,19 +42,21 @@ Session::~Session() {
 
 std::string Session::setting() const { return setting_; }
 
-void Session::publish(const Aim& aim, Instant time, bool continues) {
+delay::Terms Session::new_terms(double speedup) {
+  return {delay::SliceId{++slices_}, speedup, now(), ledger().clock.stopped()};
+}
+
+void Session::publish(const delay::Terms& terms, const Aim& aim) {
   session::Orders& shared = orders();
-  const delay::Terms previous = shared.slice(shared.current.load()).terms;
-  const delay::SliceId id = next_slice();
-  session::Slice& slice = shared.slices[static_cast<std::size_t>(id) % session::Orders::kSlices];
-  slice.terms = {id, aim.speedup, continues ? previous.start : time,
-                 continues ? previous.forgiven : ledger().clock.stopped()};
+  const std::uint32_t edition = shared.edition.load() + 1;
+  session::Slice& slice = shared.slices[edition % session::Orders::kSlices];
+  slice.terms = terms;
   slice.wait = aim.wait;
   slice.with_callees = aim.with_callees;
   slice.range_count = std::min(aim.ranges.size(), session::Slice::kMostRanges);
   std::copy_n(aim.ranges.begin(), slice.range_count, slice.ranges);
-  keep_alive(time);
-  shared.current.store(id, std::memory_order_release);
+  keep_alive(now());
+  shared.edition.store(edition, std::memory_order_release);
 }
 
 void Session::keep_alive(Instant time) { orders().valid_until.set(time + kAliveFor); }

@@ -20,7 +20,6 @@ struct ModuleFile {
 
 // What a slice speeds up.
 struct Aim {
-  double speedup = 0;
   std::span<const session::CodeRange> ranges;
   bool with_callees = false;
   session::WaitClass wait = session::WaitClass::kNone;
@@ -38,9 +37,9 @@ class Session {
   session::Orders& orders() { return *static_cast<session::Orders*>(orders_.data()); }
   session::Ledger& ledger() { return *static_cast<session::Ledger*>(ledger_.data()); }
 
-  delay::SliceId next_slice() { return delay::SliceId{static_cast<std::uint32_t>(orders().current.load()) + 1}; }
-  // Makes next_slice() current. If it `continues` the one before, debts carry over.
-  void publish(const Aim& aim, Instant time, bool continues);
+  // For a slice that begins now.
+  delay::Terms new_terms(double speedup);
+  void publish(const delay::Terms& terms, const Aim& aim);
   // Delays stop soon unless this is called again.
   void keep_alive(Instant time);
 
@@ -60,6 +59,7 @@ class Session {
   process::SharedSegment orders_{sizeof(session::Orders)};
   process::SharedSegment ledger_{sizeof(session::Ledger)};
   std::string setting_;
+  std::uint32_t slices_ = 0;
   std::vector<session::Sample> samples_;
   std::uint64_t samples_read_ = 0;
   std::uint64_t samples_written_before_ = 0;

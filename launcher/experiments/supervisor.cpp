@@ -14,6 +14,7 @@ namespace {
 constexpr Duration kStatusInterval = 250ms;
 constexpr Duration kLookInterval = 1s;
 constexpr Duration kFlushInterval = 10s;
+constexpr Duration kTimeBeforeWarming = 2ms;
 constexpr Duration kTimeToEnd = 5s;
 constexpr std::size_t kMostWarningsShown = 30;
 
@@ -43,8 +44,10 @@ void Supervisor::start(const process::Launch& launch) {
 
 bool Supervisor::wait_until(Instant time) {
   const Instant limit = time_limit_ ? began_ + *time_limit_ : Instant::max();
-  const Instant wake = std::min({time, limit, now() + longest_sleep()});
-  if (!warmer_ && now() - began_ > 3ms && lab_.session.orders().period > 0ns) warmer_.emplace();
+  // Before the program's first thread needs perf events, but not for a program that ends at once.
+  const Instant warm = warmer_ || lab_.session.orders().period == 0ns ? Instant::max() : began_ + kTimeBeforeWarming;
+  if (now() >= warm) warmer_.emplace();
+  const Instant wake = std::min({time, limit, warm, now() + longest_sleep()});
   const std::optional<process::Exit> exit = child_->wait_for(wake - now());
   const Instant woke = now();
   was_held_up_ = was_held_up_ || woke > lab_.session.orders().valid_until.get();
@@ -161,6 +164,8 @@ void Supervisor::gather_facts(Instant time) {
   facts_.failed_breakpoints = health.failed_breakpoints.get();
   facts_.unknown_threads = load_.unknown_threads();
   facts_.others_share = load_.others_share();
+  facts_.packed_share = load_.packed_share();
+  facts_.restless_threads = health.restless_threads.get();
   facts_.lost_samples = lab_.session.lost_samples();
 
   facts_.in_scope = lab_.book.in_scope();

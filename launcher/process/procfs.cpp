@@ -93,7 +93,11 @@ ProcessorTime processor_time() {
     if (name == "cpu" || !CPU_ISSET(std::stoul(name.substr(3)), &allowed)) continue;
     time.busy += from_ticks(user + nice + system + stolen);
     time.idle += from_ticks(idle + waiting);
+    ++time.processors;
   }
+  long long microseconds = 0;
+  std::sscanf(read_small_file("/proc/pressure/cpu").c_str(), "some %*s %*s %*s total=%lld", &microseconds);
+  time.stalled = std::chrono::milliseconds(microseconds / 1000);
   return time;
 }
 

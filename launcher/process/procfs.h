@@ -27,6 +27,8 @@ Usage usage_of(int process);
 struct ProcessorTime {
   std::chrono::milliseconds busy{};
   std::chrono::milliseconds idle{};
+  std::chrono::milliseconds stalled{};  // Not summed: some thread waited for a processor. Zero where this is not kept.
+  int processors = 0;
 };
 ProcessorTime processor_time();
 

@@ -4,7 +4,8 @@ namespace causal::delay {
 namespace {
 
 // Waits that come more often than samples cannot be matched with charges one by one. Their time is banked for a few
-// periods, so that lumps and waits meet on average.
+// periods, so that lumps and waits meet on average. Debts may stand for as long: a pause after each charge would
+// shift the other thread's rounds by the same amount each time, and so lock them to its samples.
 constexpr int kBankedPeriods = 6;
 constexpr float kFineGrainedSpin = 0.3F;
 
@@ -33,7 +34,7 @@ Duration Account::advance(Instant time) {
 
 // A charge by rate reaches the clock only at the next call or sample, which is too late for a wake that no wrapper
 // sees. Charges by sample are on time on average.
-const Rate* Account::stretch_rate() const { return unseen_share_ > 0.5F ? nullptr : rates_->find(site_); }
+const Rate* Account::stretch_rate() const { return waits_unseen() ? nullptr : rates_->find(site_); }
 
 void Account::ran_until(Instant time) {
   const Duration elapsed = advance(time);
@@ -71,8 +72,8 @@ void Account::blocked_until(Instant time) {
 }
 
 void Account::absent_until(Instant time) {
-  if (activity_ == Activity::kRunning) {
-    forgive(advance(time), clock_->stopped_at(time));
+  if (activity_ == Activity::kRunning || activity_ == Activity::kPausing) {
+    forgive(advance(time), clock_->stopped());
   } else {
     blocked_until(time);
   }
@@ -89,6 +90,7 @@ Duration Account::forgive(Duration waited, Duration up_to) {
 void Account::note_unseen_wait() { blend(unseen_share_, true); }
 
 void Account::bank(Duration unspent, bool fine_grained) {
+  if (fine_grained) lenient_until_ = cpu_time_ + kBankedPeriods * period_;
   banked_ = std::min(banked_ + unspent, fine_grained ? kBankedPeriods * period_ : period_);
   // A long spin ends half a period after its last sample, on average.
   banked_until_ = cursor_ + (fine_grained ? kBankedPeriods * period_ : period_ / 2);
@@ -110,12 +112,6 @@ void Account::ran_target(Duration time) {
   paid_ += scaled(time, terms_.speedup);
   uncommitted_target_time_ += time;
   earned_in_ = terms_.slice;
-}
-
-void Account::discount_until(Instant time) {
-  const Duration elapsed = advance(time);
-  cpu_time_ += elapsed;
-  paid_ += elapsed;
 }
 
 void Account::commit() {
@@ -143,14 +139,15 @@ Duration Account::debt() {
     banked_ = forgive(banked_, clock_->stopped_at(banked_until_));
     if (cursor_ >= banked_until_) banked_ = 0ns;
   }
-  return std::max(clock_->stopped() - paid_, 0ns);
+  const Duration owed = std::max(clock_->stopped() - paid_, 0ns);
+  return is_lenient() && activity_ != Activity::kPausing && owed < kBankedPeriods * period_ ? 0ns : owed;
 }
 
 Duration Account::debt_with_forecast() {
   const Duration owed = debt();
   const std::optional<Forecast> forecast = clock_->forecast();
   const Rate* rate = forecast && forecast->age >= 0ns ? rates_->find(forecast->site) : nullptr;
-  if (rate == nullptr || banked_ > 0ns || announced_at_) return owed;
+  if (rate == nullptr || banked_ > 0ns || is_lenient() || announced_at_) return owed;
   const Duration age = std::min(forecast->age + (cursor_ - forecast->since), forecast->last_age);
   const Duration earning = scaled(rate->target_time(terms_.slice, forecast->age, age), terms_.speedup);
   return std::max(owed, forecast->paid + earning - paid_);

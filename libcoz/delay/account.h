@@ -10,7 +10,7 @@ namespace causal::delay {
 
 // What holds for one slice of a run.
 struct Terms {
-  SliceId slice{};  // A long slice takes a new id whenever the launcher has learned more about its target.
+  SliceId slice{};
   double speedup = 0;
   Instant start;
   Duration forgiven{};  // The world's stopped time at `start`. Older debts are dropped.
@@ -51,7 +51,7 @@ class Account {
   void sampled(Duration weight, Finding finding);
 
   // The profiler's own time, which is taken off the virtual clock.
-  void discount_until(Instant time);
+  void discount_until(Instant time) { discount(advance(time)); }
   void discount(Duration time) { paid_ += time; }
 
   // Makes what this thread has earned known to the others, and withdraws its forecast.
@@ -84,6 +84,7 @@ class Account {
   void begin_announced_wait();
   void end_announced_wait(bool ended_by_peer);
 
+  bool waits_unseen() const { return unseen_share_ > 0.5F; }
   bool has_earned() const { return earned_in_ == terms_.slice; }
 
  private:
@@ -91,10 +92,11 @@ class Account {
 
   Duration advance(Instant time);
   Duration forgive(Duration waited, Duration up_to);
+  bool is_lenient() const { return cpu_time_ < lenient_until_; }
   void note_unseen_wait();
   void bank(Duration unspent, bool fine_grained);
   const Rate* stretch_rate() const;
-  Duration rate_limit() const { return end_of_band(band_of(3 * period_)); }
+  Duration rate_limit() const { return end_of_band(band_of(period_ * 5 / 2)); }
 
   WorldClock* clock_ = nullptr;
   const RateTable* rates_ = nullptr;
@@ -114,8 +116,9 @@ class Account {
   std::optional<Instant> announced_at_;  // Virtual time.
 
   // Waits that no wrapper announces: inline futexes and spin loops.
-  Duration banked_{};     // Time spent in them that has paid for nothing yet ...
-  Instant banked_until_;  // ... and may pay for what the world has stopped up to this moment.
+  Duration banked_{};         // Time spent in them that has paid for nothing yet ...
+  Instant banked_until_;      // ... and may pay for what the world has stopped up to this moment.
+  Duration lenient_until_{};  // In CPU time.
   Duration cpu_time_at_wake_{};
   float unseen_share_ = 0;  // Of recent waits.
   float spin_changes_ = 0;  // Share of recent samples that began or ended a spin.

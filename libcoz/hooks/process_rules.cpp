@@ -57,6 +57,12 @@ long rule::exec(Next& next, const Arguments& arguments, const Caller&) {
   return result;
 }
 
+// The end of a process wakes whoever waits for it. Nothing is shut down, so a vfork child may come here too.
+long rule::exit(Next& next, const Arguments& arguments, const Caller& caller) {
+  cross(caller, Frequent::kWakes);
+  return next(arguments);
+}
+
 long rule::spawn(Next& next, const Arguments& arguments, const Caller& caller) {
   const long result = wait(next, arguments, caller);
   if (static_cast<int>(result) == 0) count_started(1);

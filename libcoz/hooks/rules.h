@@ -118,6 +118,7 @@ long socketpair(Next& next, const Arguments& arguments, const Caller& caller);
 // ---- The process ----
 
 long exec(Next& next, const Arguments& arguments, const Caller& caller);
+long exit(Next& next, const Arguments& arguments, const Caller& caller);
 long spawn(Next& next, const Arguments& arguments, const Caller& caller);
 long shell_command(Next& next, const Arguments& arguments, const Caller& caller);
 long starts_libc_thread(Next& next, const Arguments& arguments, const Caller& caller);

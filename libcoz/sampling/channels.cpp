@@ -136,8 +136,7 @@ session::WaitClass Channel::wait_class() const {
 }
 
 Channel use_channel(int descriptor) {
-  const std::uint64_t epoch =
-      static_cast<std::uint32_t>(process.orders->current.load(std::memory_order_relaxed)) / kSlicesCached + 1;
+  const std::uint64_t epoch = process.orders->edition.load(std::memory_order_relaxed) / kSlicesCached + 1;
   const std::uint64_t tag = epoch << 32 | static_cast<std::uint32_t>(descriptor);
   CacheEntry& entry = cache[tag % kCacheSize];
   if (entry.tag.get() == tag) return {entry.kind.get(), {entry.opposite_ends[0].get(), entry.opposite_ends[1].get()}};

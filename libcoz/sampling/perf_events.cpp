@@ -76,7 +76,7 @@ void PerfEvents::open_in_this_table() {
   }
   attributes.config = PERF_COUNT_SW_TASK_CLOCK;
   attributes.sample_period = period_.count();
-  if (error_ == 0) sampler_ = open_event(attributes, 1, true, descriptors[1]);
+  if (error_ == 0 && period_ > 0ns) sampler_ = open_event(attributes, 1, true, descriptors[1]);
   if (error_ == 0) open_breakpoints();
   for (const long descriptor : descriptors) {
     if (descriptor >= 0) kernel(SYS_close, descriptor);

@@ -16,11 +16,13 @@ class PerfEvents {
     long descriptor = -1;  // Closed long ago, but its signals still carry the number.
   };
 
-  // Replaces the sampler and the breakpoints. Every signal must be blocked. Returns 0 or an errno.
+  // Replaces the sampler, or with a period of zero removes it, and the breakpoints.
+  // Every signal must be blocked. Returns 0 or an errno.
   int open(int thread_id, Duration period);
   void close();
 
-  bool is_open() const { return sampler_ != nullptr; }
+  bool is_open() const { return switches_.header() != nullptr; }
+  bool is_sampling() const { return sampler_ != nullptr; }
   SwitchLog& switches() { return switches_; }
 
   // The launcher has changed the breakpoints, or a library that one of them is in has been found.

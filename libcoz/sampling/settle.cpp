@@ -9,8 +9,9 @@ namespace {
 
 // Less than this is carried forward: it is about what a pause overshoots by.
 constexpr Duration kLeastPause = 200ns;
-// Timer slack and waking take about this long.
-constexpr Duration kSleepMargin = 150us;
+// Going to sleep and waking again take about this much of a CPU.
+constexpr Duration kLeastNap = 15us;
+constexpr Duration kTimerSlack = 50us;
 
 // Whether the thread has waited for a disk since the last call, as in a fault on a mapped file.
 bool waited_for_device(Thread& thread) {
@@ -26,6 +27,7 @@ void read_switches(Thread& thread) {
   bool asked = thread.call != nullptr;
   bool device = false;
   thread.events.switches().drain([&](const SwitchLog::Absence& absence) {
+    ++thread.switches;
     account.ran_until(absence.from);
     if (absence.preempted) return account.preempted_until(absence.until);
     if (!asked) device = waited_for_device(thread);
@@ -44,17 +46,18 @@ void read_cpu_clock(Thread& thread, Instant time) {
   thread.cpu_clock_read = time;
   thread.cpu_clock = cpu;
   if (absent < 2us) return;
-  thread.account.ran_until(time - absent);
-  thread.account.absent_until(time);
+  // When it was away is not known. Taken first, the absence pays for what others earned, and its own earnings add to
+  // that.
+  thread.account.absent_until(thread.account.accounted_until() + absent);
 }
 
 void follow_orders(Thread& thread, Instant time) {
   const session::Orders& orders = *process.orders;
-  const delay::SliceId current = orders.current.load(std::memory_order_acquire);
+  const delay::Terms& current = orders.current_slice().terms;
   if (time > orders.valid_until.get()) {
     thread.account.set_terms({.start = time, .forgiven = process.ledger->clock.stopped()});
-  } else if (current != thread.account.terms().slice) {
-    thread.account.set_terms(orders.slice(current).terms);
+  } else if (current.slice != thread.account.terms().slice) {
+    thread.account.set_terms(current);
   }
 }
 
@@ -71,7 +74,7 @@ void pause_while_owing(Thread& thread, Debt debt) {
   delay::Account& account = thread.account;
   Duration owed = bounded(thread, debt());
   if (owed < kLeastPause) return;
-  const Instant slice_start = account.terms().start;
+  const delay::SliceId slice = account.terms().slice;
   const Instant give_up = account.accounted_until() + 10s;
   account.begin_pause();
   Duration goal{};
@@ -80,7 +83,7 @@ void pause_while_owing(Thread& thread, Debt debt) {
     thread.ignored_samples = 0;
     catch_up(thread);
     owed = bounded(thread, debt());
-  } while (owed > 0ns && account.terms().start == slice_start && account.accounted_until() < give_up);
+  } while (owed > 0ns && account.terms().slice == slice && account.accounted_until() < give_up);
   account.end_pause(std::max(account.paid() - std::max(goal, process.ledger->clock.stopped()), 0ns));
 }
 
@@ -115,16 +118,23 @@ void pay_exactly(Thread& thread, Duration time) {
   pause_while_owing(thread, [&] { return end - account.cpu_time(); });
 }
 
+void discount_until_now(Thread& thread) {
+  if (thread.events.switches().has_news()) thread.events.switches().drain([](const auto&) {});
+  thread.cpu_clock = read_clock(CLOCK_THREAD_CPUTIME_ID);
+  thread.cpu_clock_read = now();
+  thread.account.discount_until(thread.cpu_clock_read);
+}
+
+// A nap always lasts too long. The excess is taken off the clock, which costs the other threads a pause but no truth.
 void pay_asleep(Thread& thread) {
   delay::Account& account = thread.account;
-  for (Duration owed; (owed = bounded(thread, account.debt())) > 2 * kSleepMargin;) {
-    const timespec nap = to_timespec(std::min<Duration>(owed - kSleepMargin, 5ms));
-    const Instant slice_start = account.terms().start;
-    account.begin_pause();
+  const delay::SliceId slice = account.terms().slice;
+  for (Duration owed; account.terms().slice == slice && (owed = bounded(thread, account.debt())) > kLeastNap;) {
+    const timespec nap = to_timespec(std::clamp<Duration>(owed - kTimerSlack, 1us, 5ms));
     kernel(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &nap, nullptr);
+    discount_until_now(thread);
     catch_up(thread);
-    account.end_pause(0ns);
-    if (account.terms().start != slice_start) break;
+    account.commit();
   }
   pay(thread);
 }

@@ -40,6 +40,9 @@ inline Duration sampling_period(const Thread& thread) {
 // Accounts for everything up to now, which it returns.
 Instant catch_up(Thread& thread);
 
+// The time since the thread last caught up was the profiler's own, on the CPU or off it.
+void discount_until_now(Thread& thread);
+
 // Catches up and pays, also for what other threads are still earning: the thread is about to wake or wait for one.
 Instant settle_before_touching(Thread& thread);
 

@@ -56,7 +56,7 @@ void drop_queued_samples(Thread& thread, void* context) {
 // delivering our own signals takes loses no tick, and must not count twice.
 Duration weight_of_tick(Thread& thread, std::uintptr_t pc) {
   const TickTimer::Ticks ticks = thread.timer.take();
-  if (!thread.events.is_open()) return ticks.user + ticks.system;
+  if (!thread.events.is_sampling()) return ticks.user + ticks.system;
   if (ticks.system == 0ns) return 0ns;
   const Duration cpu_time = thread.account.cpu_time();
   const Duration period = thread.account.period();
@@ -105,7 +105,7 @@ void on_sample(Thread& thread, bool is_tick, ucontext_t* context) {
   process.ledger->notice_silent_points(time, time - account.paid());
   if (is_tick) enrol_standard_streams();
   account.commit();
-  const bool is_main_sampler = is_tick != thread.events.is_open();
+  const bool is_main_sampler = is_tick != thread.events.is_sampling();
   bool delayed = is_main_sampler && pay_in_handler(thread);
   const bool is_stale = thread.cpu_time_to_reopen != Duration::max() && thread.events.breakpoints_are_stale();
   if (is_main_sampler && (is_stale || account.cpu_time() >= thread.cpu_time_to_reopen)) {
@@ -123,7 +123,8 @@ bool keep_out(Thread& thread, bool is_tick) {
   if (is_tick) thread.timer.take();
   thread.next_sample_weight = thread.account.period();
   const bool may_last = thread.call_spins && !thread.busy;
-  if (may_last || (is_tick && thread.events.is_open()) || ++thread.ignored_samples < kMostIgnoredSamples) return true;
+  if (may_last || (is_tick && thread.events.is_sampling()) || ++thread.ignored_samples < kMostIgnoredSamples)
+    return true;
   thread.call = nullptr;
   thread.account.end_call();
   leave(thread);

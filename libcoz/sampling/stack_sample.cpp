@@ -59,7 +59,7 @@ Verdict examine(Thread& thread, std::size_t depth, const session::Slice& slice) 
   return verdict;
 }
 
-void send(Thread& thread, const SampleContext& context) {
+void send(const Thread& thread, const SampleContext& context) {
   session::SampleQueue& queue = process.ledger->samples;
   const std::uint64_t number = queue.written.add(1);
   session::SampleQueue::Slot& slot = queue.slots[number % session::SampleQueue::kSize];
@@ -69,7 +69,6 @@ void send(Thread& thread, const SampleContext& context) {
   sample.site = context.site;
   sample.age = context.age;
   sample.weight = context.weight;
-  sample.slice = thread.account.terms().slice;
   sample.wait = context.wait;
   sample.in_call = context.in_call;
   sample.depth = thread.sample.depth;
@@ -80,7 +79,7 @@ void send(Thread& thread, const SampleContext& context) {
 }  // namespace
 
 delay::Finding take_sample(Thread& thread, const unwind::Registers& registers, const SampleContext& context) {
-  const session::Slice& slice = process.orders->slice(thread.account.terms().slice);
+  const session::Slice& slice = process.orders->current_slice();
   Verdict verdict;
   for (const std::size_t capacity : {kShallowWalk, std::size(thread.addresses)}) {
     if (capacity == kShallowWalk && process.orders->whole_stacks) continue;

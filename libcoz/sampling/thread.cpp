@@ -16,6 +16,10 @@ namespace {
 constexpr Duration kCpuTimeBeforePerf = 6ms;
 // A new period now and then keeps a loop from beating in step with the samples.
 constexpr int kSamplesPerPeriod = 400;
+constexpr int kSamplesInFirstPeriod = 40;
+// The kernel stops and restarts the sampler's timer at each switch, which takes up to 5 us in a virtual machine. Beyond
+// this rate that would change the program, so ticks take over, unless its waits can be seen only by sampling.
+constexpr Duration kLeastTimePerSwitch = 60us;
 // Each takes two of the 65,530 mappings that a process may have.
 constexpr int kMostPerfThreads = 2048;
 constexpr unsigned kRolesPerSite = 64;
@@ -143,19 +147,20 @@ void open_perf_events(Thread& thread) {
   const bool was_open = thread.events.is_open();
   thread.cpu_time_to_reopen = Duration::max();
   if (!process.may_use_perf.get()) return;
+  const bool is_restless = thread.account.cpu_time() - thread.cpu_time_at_open < thread.switches * kLeastTimePerSwitch;
+  if (is_restless) process.ledger->health.restless_threads.add(1);
   const Duration period = scaled(process.orders->period, 0.85 + 0.3 * thread.next_random());
   const bool has_room = was_open || process.perf_threads.add(1) <= kMostPerfThreads;
-  const int error = has_room ? thread.events.open(thread.id, period) : ENOMEM;
-  // The helper's time is ours, not the program's, and waiting for it is no wait of the program's either.
-  if (thread.events.switches().has_news()) thread.events.switches().drain([](const auto&) {});
-  thread.cpu_clock = read_clock(CLOCK_THREAD_CPUTIME_ID);
-  thread.cpu_clock_read = now();
-  thread.account.discount_until(thread.cpu_clock_read);
-  thread.account.set_period(error == 0 ? period : process.tick);
+  const int error =
+      has_room ? thread.events.open(thread.id, is_restless && !thread.account.waits_unseen() ? 0ns : period) : ENOMEM;
+  discount_until_now(thread);
+  thread.account.set_period(thread.events.is_sampling() ? period : process.tick);
   thread.next_sample_weight = period;
-  thread.cpu_time_at_sample = thread.account.cpu_time();
+  thread.cpu_time_at_sample = thread.cpu_time_at_open = thread.account.cpu_time();
+  thread.switches = 0;
   if (error == 0) {
-    thread.cpu_time_to_reopen = thread.account.cpu_time() + kSamplesPerPeriod * period;
+    thread.cpu_time_to_reopen =
+        thread.account.cpu_time() + (was_open ? kSamplesPerPeriod : kSamplesInFirstPeriod) * period;
     return;
   }
   process.perf_threads.add(-1);

@@ -53,7 +53,9 @@ struct Thread {
   Duration next_sample_weight{};
   Duration cpu_time_at_sample{};
   Duration cpu_time_at_lost_sample{};
+  Duration cpu_time_at_open{};
   Duration cpu_time_to_reopen{};
+  long switches = 0;  // Since the events were opened.
 
   void* (*routine)(void*) = nullptr;  // From its creator.
   void* argument = nullptr;

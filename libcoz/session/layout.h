@@ -44,7 +44,8 @@ enum class WaitClass : std::uint8_t { kNone, kSleep, kFile, kNetwork, kTimeout }
 
 // ---- Orders ----
 
-// Does not change while it is current, nor during the next slices.
+// Does not change while it is current, nor during the next few editions. A long slice gets a new edition whenever the
+// launcher has learned more about its target.
 struct Slice {
   static constexpr std::size_t kMostRanges = 32768;
 
@@ -85,7 +86,7 @@ struct Orders {
 
   Relaxed<Instant> valid_until;  // After this the launcher is stopped or dead, and nothing is delayed.
   Relaxed<bool> finished;        // Sampling may stop for good.
-  std::atomic<delay::SliceId> current;
+  std::atomic<std::uint32_t> edition;
 
   std::atomic<std::uint32_t> breakpoint_generation;  // Changes after the three fields below.
   Relaxed<Duration> breakpoint_cost;
@@ -100,7 +101,7 @@ struct Orders {
   Slice slices[kSlices];
   Relaxed<std::uint64_t> scope_bits[kScopeWords];
 
-  const Slice& slice(delay::SliceId id) const { return slices[static_cast<std::size_t>(id) % kSlices]; }
+  const Slice& current_slice() const { return slices[edition.load(std::memory_order_acquire) % kSlices]; }
 };
 
 // ---- Ledger ----
@@ -145,7 +146,6 @@ struct Sample {
   delay::Site site{};
   Duration age{};
   Duration weight{};
-  delay::SliceId slice{};
   WaitClass wait = WaitClass::kNone;
   Flag in_call = 0;
   std::uint16_t depth = 0;
@@ -174,6 +174,7 @@ struct Health {
   Relaxed<std::uint32_t> timer_threads;  // Were refused a perf event.
   Relaxed<std::uint32_t> unsampled_threads;
   Relaxed<std::uint32_t> failed_breakpoints;
+  Relaxed<std::uint32_t> restless_threads;  // Switch so often that the profiler's cost at each switch shows.
   Relaxed<int> perf_error;
 };
 

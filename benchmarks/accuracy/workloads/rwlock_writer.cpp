@@ -1,4 +1,5 @@
 // A reader and a writer share a read-write lock; the marked line runs while it is held for writing.
+#include <mutex>
 #include <shared_mutex>
 
 #include "truth.h"

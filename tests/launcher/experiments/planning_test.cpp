@@ -147,11 +147,20 @@ TEST_F(Metered, VisitsThatFollowARealTimeScheduleGainNothing) {
 TEST(Tempo, LengthensLeadInsOnlyWhileBaselinesDriftOneWay) {
   Tempo noisy(true), draining(true);
   for (int n = 0; n < 5; ++n) {
-    noisy.baseline_drifted(n % 2 == 0 ? 0.2 : -0.2);
-    draining.baseline_drifted(0.2 + 0.01 * n);
+    noisy.accepts_baseline(0, 100, n % 2 == 0 ? 0.2 : -0.2);
+    draining.accepts_baseline(0, 100, 0.2 + 0.01 * n);
   }
   EXPECT_EQ(noisy.length(1s, 1ms, 0ns).lead_in, Tempo(true).length(1s, 1ms, 0ns).lead_in);
   EXPECT_EQ(draining.length(1s, 1ms, 0ns).lead_in, 2 * noisy.length(1s, 1ms, 0ns).lead_in);
+}
+
+TEST(Tempo, MeasuresASuspiciouslyFastBaselineAgainAndTellsAQueueFromAPhase) {
+  Tempo queue(true), phase(true);
+  const Duration usual = queue.length(1s, 1ms, 0ns).lead_in;
+  for (const double cost : {100, 60, 100, 60, 100}) EXPECT_EQ(queue.accepts_baseline(0, cost, 0), cost == 100);
+  for (const double cost : {100, 60, 60, 60, 20, 20}) phase.accepts_baseline(0, cost, 0);
+  EXPECT_EQ(queue.length(1s, 1ms, 0ns).lead_in, 2 * usual);
+  EXPECT_EQ(phase.length(1s, 1ms, 0ns).lead_in, usual);
 }
 
 TEST(Place, IsALineOnlyIfANumberFollowsTheLastColon) {
