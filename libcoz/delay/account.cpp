@@ -51,17 +51,19 @@ void Account::ran_until(Instant time) {
   }
 }
 
-// The thread that had the CPU meanwhile has paid for it.
+// The thread that had the CPU meanwhile has paid for it, or has earned it and perhaps not yet said so.
 void Account::preempted_until(Instant time) {
-  const Duration before = std::max(clock_->stopped_at(cursor_), terms_.forgiven);
-  advance(time);
-  paid_ += std::max(clock_->stopped_at(time) - before, 0ns);
+  const Duration own_forecast = forecast_ticket_ != 0 ? paid_ : 0ns;  // Whoever took over was credited with this.
+  const Duration before = std::max({clock_->stopped_at(cursor_), terms_.forgiven, forecast_at(cursor_), own_forecast});
+  const Duration absent = advance(time);
+  paid_ += std::clamp(std::max(clock_->stopped_at(time), forecast_at(time)) - before, 0ns, absent + period_);
 }
 
 void Account::blocked_until(Instant time) {
   const Duration blocked = advance(time);
   if (activity_ == Activity::kInCall || activity_ == Activity::kInLateCall) {
     call_.blocked += blocked;
+    call_.woke = cursor_;
     return;
   }
   const Duration unspent = forgive(blocked, clock_->stopped_at(time));
@@ -114,8 +116,8 @@ void Account::ran_target(Duration time) {
   earned_in_ = terms_.slice;
 }
 
-void Account::commit() {
-  clock_->lift(cursor_, paid_);
+void Account::commit_as_of(Instant time) {
+  clock_->lift(time, paid_);
   if (uncommitted_target_time_ > 0ns) clock_->add_target_time(uncommitted_target_time_);
   uncommitted_target_time_ = 0ns;
   if (forecast_ticket_ != 0) clock_->withdraw(forecast_ticket_);
@@ -143,14 +145,19 @@ Duration Account::debt() {
   return is_lenient() && activity_ != Activity::kPausing && owed < kBankedPeriods * period_ ? 0ns : owed;
 }
 
+// What another thread expects to have paid by then; zero if it has not said.
+Duration Account::forecast_at(Instant time) const {
+  const std::optional<Forecast> forecast = clock_->forecast(forecast_ticket_);
+  const Rate* rate =
+      forecast && forecast->age >= 0ns && forecast->since <= time ? rates_->find(forecast->site) : nullptr;
+  if (rate == nullptr) return 0ns;
+  const Duration age = std::min(forecast->age + (time - forecast->since), forecast->last_age);
+  return forecast->paid + scaled(rate->target_time(terms_.slice, forecast->age, age), terms_.speedup);
+}
+
 Duration Account::debt_with_forecast() {
   const Duration owed = debt();
-  const std::optional<Forecast> forecast = clock_->forecast();
-  const Rate* rate = forecast && forecast->age >= 0ns ? rates_->find(forecast->site) : nullptr;
-  if (rate == nullptr || banked_ > 0ns || is_lenient() || announced_at_) return owed;
-  const Duration age = std::min(forecast->age + (cursor_ - forecast->since), forecast->last_age);
-  const Duration earning = scaled(rate->target_time(terms_.slice, forecast->age, age), terms_.speedup);
-  return std::max(owed, forecast->paid + earning - paid_);
+  return banked_ > 0ns || is_lenient() || announced_at_ ? owed : std::max(owed, forecast_at(cursor_) - paid_);
 }
 
 void Account::end_pause(Duration overpaid) {

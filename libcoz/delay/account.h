@@ -21,6 +21,7 @@ enum class Finding { kElsewhere, kInTarget, kSpinning };
 struct CallTime {
   Duration on_cpu{};
   Duration blocked{};
+  Instant woke;
 };
 
 class Account {
@@ -55,7 +56,8 @@ class Account {
   void discount(Duration time) { paid_ += time; }
 
   // Makes what this thread has earned known to the others, and withdraws its forecast.
-  void commit();
+  void commit() { commit_as_of(cursor_); }
+  void commit_as_of(Instant time);
   void begin_stretch(Site site);
   void publish_forecast();
 
@@ -92,6 +94,7 @@ class Account {
 
   Duration advance(Instant time);
   Duration forgive(Duration waited, Duration up_to);
+  Duration forecast_at(Instant time) const;
   bool is_lenient() const { return cpu_time_ < lenient_until_; }
   void note_unseen_wait();
   void bank(Duration unspent, bool fine_grained);

@@ -30,7 +30,7 @@ class WorldClock {
     } while (!stopped_.replace(seen, to));
     std::uint64_t next = logged_.load(std::memory_order_acquire);
     if (next != 0 && to - log_[(next - 1) % kLogSize].stopped.get() < kLogStep) return;
-    log_[next % kLogSize].time.set(now);
+    log_[next % kLogSize].time.set(std::max(now, log_[(next - 1) % kLogSize].time.get()));
     log_[next % kLogSize].stopped.set(to);
     logged_.compare_exchange_strong(next, next + 1, std::memory_order_release);
   }
@@ -64,9 +64,9 @@ class WorldClock {
 
   void withdraw(std::uint64_t ticket) { forecast_ticket_.compare_exchange_strong(ticket, 0); }
 
-  std::optional<Forecast> forecast() const {
+  std::optional<Forecast> forecast(std::uint64_t own_ticket) const {
     const std::uint64_t ticket = forecast_ticket_.load(std::memory_order_acquire);
-    if (ticket == 0) return std::nullopt;
+    if (ticket == 0 || ticket == own_ticket) return std::nullopt;
     const Forecast forecast{site_.get(), since_.get(), age_.get(), last_age_.get(), paid_.get()};
     std::atomic_thread_fence(std::memory_order_acquire);
     if (forecast_ticket_.load(std::memory_order_relaxed) != ticket) return std::nullopt;

@@ -11,6 +11,10 @@ using session::WaitClass;
 // Accounting takes about 100 ns a call, so this keeps it under about 3% of a thread's time.
 constexpr int kCallsPerCheck = 32;
 constexpr Duration kLeastTimePerCall = 4us;
+// Time spent with a contended lock held delays other threads too, and makes the contention worse.
+constexpr Duration kLeastTimePerContention = 100us;
+constexpr int kTicksSkipped = 8;
+constexpr Duration kTimeToSwitch = 20us;
 
 delay::Site inside(delay::Site site) { return delay::site_of(static_cast<std::uint64_t>(site), 1); }
 
@@ -24,7 +28,10 @@ void count_frequent(Thread& thread, Frequent kind) {
   Throttle& throttle = thread.throttles[static_cast<int>(kind)];
   if (++throttle.calls < kCallsPerCheck) return;
   const Instant time = thread.account.accounted_until();
-  throttle = {.skipping = time - throttle.since < kCallsPerCheck * kLeastTimePerCall, .since = time};
+  const Duration least = kind == Frequent::kContentions ? kLeastTimePerContention : kLeastTimePerCall;
+  // Skipped visits leave no stamps, and a slice needs some from every tick.
+  const int ticks = kind == Frequent::kVisits ? 1 : kTicksSkipped;
+  throttle = {.ticks_to_skip = time - throttle.since < kCallsPerCheck * least ? ticks : 0, .since = time};
 }
 
 void cross(const Caller& caller, Frequent kind) {
@@ -98,10 +105,12 @@ void Call::finish(WaitClass wait) {
   } else {
     charge(time_.on_cpu + time_.blocked, wait);
   }
-  account.commit();
   if (blocked() && wait != WaitClass::kNone) {
+    // It was earned while asleep, so a thread that this one has just preempted must not be credited with it.
+    account.commit_as_of(time_.woke - kTimeToSwitch);
     pay_asleep(*thread_);
   } else {
+    account.commit();
     pay(*thread_);
   }
   resume(*thread_, site_);

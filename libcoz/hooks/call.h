@@ -17,7 +17,7 @@ struct Caller {
 #define CAUSAL_CALLER (::causal::runtime::Caller{__builtin_return_address(0), __builtin_frame_address(0)})
 
 inline bool is_skipping(const Thread& thread, Frequent kind) {
-  return thread.throttles[static_cast<int>(kind)].skipping;
+  return thread.throttles[static_cast<int>(kind)].ticks_to_skip > 0;
 }
 
 // Counts one call of a kind that need not be accounted for if it comes too often.

@@ -45,14 +45,12 @@ long multiplex(Next& next, const Arguments& arguments, const Caller& caller, Fin
 
 // A thread that reads or writes files this fast is sampled by the scheduler's ticks, and timed only when it blocks.
 long skipped_file_call(Thread& thread, Next& next, const Arguments& arguments, const Caller& caller) {
-  const bool had_news = thread.events.switches().has_news();
+  if (thread.events.switches().has_news()) return device(next, arguments, caller);
   thread.in_skipped_file_call = true;
   const long result = next(arguments);
   thread.in_skipped_file_call = false;
   Call call;
-  if (!had_news && thread.events.switches().has_news() && call.begin_late(caller) && call.end())
-    call.finish(WaitClass::kFile);
-  if (had_news) thread.throttles[static_cast<int>(Frequent::kFiles)].skipping = false;
+  if (thread.events.switches().has_news() && call.begin_late(caller) && call.end()) call.finish(WaitClass::kFile);
   return result;
 }
 

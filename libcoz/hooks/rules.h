@@ -43,10 +43,11 @@ long frequent_wait(Next& next, const Arguments& arguments, const Caller& caller,
 inline int mutex_state(const Arguments& arguments) { return __atomic_load_n(arguments.get<int*>(0), __ATOMIC_RELAXED); }
 
 inline bool mutex_is_free(const Arguments& arguments) {
-  return may_skip(Frequent::kLocks) && mutex_state(arguments) == 0;
+  return may_skip(Frequent::kContentions) || (may_skip(Frequent::kLocks) && mutex_state(arguments) == 0);
 }
 inline bool mutex_has_no_waiter(const Arguments& arguments) {
-  return may_skip(Frequent::kLocks) && mutex_state(arguments) != 2 && mutex_state(arguments) >= 0;
+  return may_skip(Frequent::kContentions) ||
+         (may_skip(Frequent::kLocks) && mutex_state(arguments) != 2 && mutex_state(arguments) >= 0);
 }
 inline bool locks_are_frequent(const Arguments&) { return may_skip(Frequent::kLocks); }
 inline bool wakes_are_frequent(const Arguments&) { return may_skip(Frequent::kWakes); }

@@ -69,7 +69,9 @@ long spin(Next& next, const Arguments& arguments, const Caller& caller) {
 }
 
 long frequent_wait(Next& next, const Arguments& arguments, const Caller& caller, Frequent kind) {
-  if (Thread* thread = active_thread()) count_frequent(*thread, kind);
+  // A lock that comes this way while locks are being skipped is a contended one.
+  if (Thread* thread = active_thread())
+    count_frequent(*thread, is_skipping(*thread, kind) ? Frequent::kContentions : kind);
   return wait(next, arguments, caller);
 }
 

@@ -15,6 +15,9 @@ long clone_and_run(unsigned long flags, void* stack_top, void (*body)(void*), vo
 using Restorer = void (*)();
 Restorer signal_restorer();
 
+// In a spin loop, leaves the core's other hardware thread more room.
+void relax();
+
 // Whether the instruction before `pc` enters the kernel.
 bool follows_system_call(std::uintptr_t pc);
 

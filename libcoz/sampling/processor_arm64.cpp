@@ -33,6 +33,8 @@ long clone_and_run(unsigned long flags, void* stack_top, void (*body)(void*), vo
 
 Restorer signal_restorer() { return nullptr; }
 
+void relax() { asm volatile("yield"); }
+
 bool follows_system_call(std::uintptr_t pc) {
   constexpr std::uint32_t kSvc = 0xd4000001;
   return pc % 4096 >= 4 && reinterpret_cast<const std::uint32_t*>(pc)[-1] == kSvc;

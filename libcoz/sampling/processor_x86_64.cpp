@@ -32,6 +32,8 @@ long clone_and_run(unsigned long flags, void* stack_top, void (*body)(void*), vo
 
 Restorer signal_restorer() { return causal_restore_signal; }
 
+void relax() { asm volatile("pause; pause"); }
+
 bool follows_system_call(std::uintptr_t pc) {
   if (pc % 4096 < 2) return false;  // The page before may not be mapped.
   const auto* code = reinterpret_cast<const unsigned char*>(pc);

@@ -81,6 +81,7 @@ void pause_while_owing(Thread& thread, Debt debt) {
   do {
     goal = account.paid() + owed;
     thread.ignored_samples = 0;
+    relax();
     catch_up(thread);
     owed = bounded(thread, debt());
   } while (owed > 0ns && account.terms().slice == slice && account.accounted_until() < give_up);
@@ -118,11 +119,12 @@ void pay_exactly(Thread& thread, Duration time) {
   pause_while_owing(thread, [&] { return end - account.cpu_time(); });
 }
 
-void discount_until_now(Thread& thread) {
+void discount_until_now(Thread& thread, Duration most) {
   if (thread.events.switches().has_news()) thread.events.switches().drain([](const auto&) {});
   thread.cpu_clock = read_clock(CLOCK_THREAD_CPUTIME_ID);
   thread.cpu_clock_read = now();
-  thread.account.discount_until(thread.cpu_clock_read);
+  thread.account.discount_until(std::min(thread.cpu_clock_read, thread.account.accounted_until() + most));
+  thread.account.preempted_until(thread.cpu_clock_read);
 }
 
 // A nap always lasts too long. The excess is taken off the clock, which costs the other threads a pause but no truth.
@@ -130,9 +132,10 @@ void pay_asleep(Thread& thread) {
   delay::Account& account = thread.account;
   const delay::SliceId slice = account.terms().slice;
   for (Duration owed; account.terms().slice == slice && (owed = bounded(thread, account.debt())) > kLeastNap;) {
-    const timespec nap = to_timespec(std::clamp<Duration>(owed - kTimerSlack, 1us, 5ms));
+    const Duration length = std::clamp<Duration>(owed - kTimerSlack, 1us, 5ms);
+    const timespec nap = to_timespec(length);
     kernel(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &nap, nullptr);
-    discount_until_now(thread);
+    discount_until_now(thread, length + 3 * kTimerSlack);
     catch_up(thread);
     account.commit();
   }

@@ -41,7 +41,8 @@ inline Duration sampling_period(const Thread& thread) {
 Instant catch_up(Thread& thread);
 
 // The time since the thread last caught up was the profiler's own, on the CPU or off it.
-void discount_until_now(Thread& thread);
+// Beyond `most` it was waiting for a CPU, which other threads were using.
+void discount_until_now(Thread& thread, Duration most);
 
 // Catches up and pays, also for what other threads are still earning: the thread is about to wake or wait for one.
 Instant settle_before_touching(Thread& thread);

@@ -142,7 +142,7 @@ void on_signal(int, siginfo_t* info, void* context) {
   const bool is_tick = info->si_code == SI_TIMER;
   const auto* armed = is_tick ? nullptr : thread->events.breakpoint_for(info->si_fd);
   if (is_tick) {
-    for (Throttle& throttle : thread->throttles) throttle.skipping = false;
+    for (Throttle& throttle : thread->throttles) throttle.ticks_to_skip = std::max(throttle.ticks_to_skip - 1, 0);
   }
   if (armed != nullptr && (thread->busy || thread->call != nullptr)) return count_breakpoint(armed->breakpoint);
   if (keep_out(*thread, is_tick)) return;

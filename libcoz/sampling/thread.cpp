@@ -12,8 +12,9 @@
 namespace causal::runtime {
 namespace {
 
-// Opening perf events costs about as much as a hundred samples, so a thread must first show that it will last.
+// Opening perf events costs about as much as thirty samples, so a thread must first show that it will last.
 constexpr Duration kCpuTimeBeforePerf = 6ms;
+constexpr Duration kTimeToOpen = 300us;
 // A new period now and then keeps a loop from beating in step with the samples.
 constexpr int kSamplesPerPeriod = 400;
 constexpr int kSamplesInFirstPeriod = 40;
@@ -153,7 +154,7 @@ void open_perf_events(Thread& thread) {
   const bool has_room = was_open || process.perf_threads.add(1) <= kMostPerfThreads;
   const int error =
       has_room ? thread.events.open(thread.id, is_restless && !thread.account.waits_unseen() ? 0ns : period) : ENOMEM;
-  discount_until_now(thread);
+  discount_until_now(thread, kTimeToOpen);
   thread.account.set_period(thread.events.is_sampling() ? period : process.tick);
   thread.next_sample_weight = period;
   thread.cpu_time_at_sample = thread.cpu_time_at_open = thread.account.cpu_time();

@@ -12,10 +12,10 @@
 namespace causal::runtime {
 
 // Calls that need no accounting when they come very often, since a thread that makes them so fast is not waiting.
-enum class Frequent : std::uint8_t { kLocks, kWakes, kFiles, kVisits, kCount };
+enum class Frequent : std::uint8_t { kLocks, kContentions, kWakes, kFiles, kVisits, kCount };
 
 struct Throttle {
-  bool skipping = false;  // Until the next tick.
+  int ticks_to_skip = 0;
   int calls = 0;
   Instant since;
 };

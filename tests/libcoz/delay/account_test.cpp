@@ -72,6 +72,13 @@ TEST_F(OneAccount, APreemptedThreadIsCreditedOnlyWithWhatPassedMeanwhile) {
   EXPECT_EQ(account.debt(), 70us);
 }
 
+TEST_F(OneAccount, ABriefPreemptionEarnsNoCreditForALongCharge) {
+  clock->lift(at(110), 7000us);
+  account.ran_until(at(100));
+  account.preempted_until(at(120));
+  EXPECT_EQ(account.paid(), 20us + account.period());
+}
+
 TEST_F(OneAccount, AnUnseenWaitPaysOneForOneUpToTheWake) {
   clock->lift(at(2050), 300us);
   clock->lift(at(2500), 900us);
