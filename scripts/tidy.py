@@ -18,7 +18,11 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 # For programs that tests and benchmarks compile themselves.
-LOOSE_FLAGS = ["-std=c++20", "-fopenmp-simd", *(f"-I{ROOT / d}" for d in ("libcoz/include", "libcoz", "launcher", "benchmarks/accuracy"))]
+LOOSE_FLAGS = [
+    "-std=c++20",
+    "-fopenmp-simd",
+    *(f"-I{ROOT / d}" for d in ("libcoz/include", "libcoz", "launcher", "benchmarks/accuracy")),
+]
 
 
 def output_of(*command: str) -> str:
@@ -36,10 +40,27 @@ def check(files: list[Path], flags: tuple[str, ...]) -> str:
     with tempfile.NamedTemporaryFile("w", suffix=".cpp") as unit:
         unit.writelines(f'#include "{file}"  // NOLINT(bugprone-suspicious-include)\n' for file in files)
         unit.flush()
-        command = ["clang-tidy", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", unit.name, "--", "-ferror-limit=0", *flags]
-        syntax = subprocess.run(["clang++", "-fsyntax-only", "-w", "-ferror-limit=0", *flags, unit.name], capture_output=True, text=True, check=False)
+        command = [
+            "clang-tidy",
+            "--quiet",
+            f"--config-file={ROOT / '.clang-tidy'}",
+            unit.name,
+            "--",
+            "-ferror-limit=0",
+            *flags,
+        ]
+        syntax = subprocess.run(
+            ["clang++", "-fsyntax-only", "-w", "-ferror-limit=0", *flags, unit.name],
+            capture_output=True,
+            text=True,
+            check=False,
+        )
         if syntax.returncode != 0 and len(files) > 1:
-            clashing = [file for file in files[1:] if re.search(rf"^{re.escape(str(file))}:\d+:\d+: error", syntax.stderr, re.MULTILINE)]
+            clashing = [
+                file
+                for file in files[1:]
+                if re.search(rf"^{re.escape(str(file))}:\d+:\d+: error", syntax.stderr, re.MULTILINE)
+            ]
             clashing = clashing or files[len(files) // 2 :]
             return check([file for file in files if file not in clashing], flags) + check(clashing, flags)
         done = subprocess.run(command, capture_output=True, text=True, check=False)

@@ -112,9 +112,13 @@ class Workload:
 
     def causal_gains(self, causal: Path, program: Sequence[Word], seconds: float, *flags: str) -> Gains:
         speedups = ",".join(map(str, (0, *SPEEDUPS)))
-        for target in self.ranking(causal, program, seconds, "--fixed-line", self.target, "--speedups", speedups, *flags):
+        for target in self.ranking(
+            causal, program, seconds, "--fixed-line", self.target, "--speedups", speedups, *flags
+        ):
             curves = {"mean": target["curve"]} | target.get("percentiles", {})
-            return {name: {round(step["speedup"] * 100): step["gain"] for step in curve} for name, curve in curves.items()}
+            return {
+                name: {round(step["speedup"] * 100): step["gain"] for step in curve} for name, curve in curves.items()
+            }
         return {}
 
     def coz_gains(self, program: Sequence[Word], seconds: float) -> Gains:

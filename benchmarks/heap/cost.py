@@ -57,7 +57,9 @@ def measure(profilers: dict[str, list[str]], program: list[str], rounds: int) ->
 
 
 def print_comparison(profilers: dict[str, list[str]], programs: dict[str, list[str]], rounds: int) -> None:
-    print("| Program | Alone | Sampled | Exact | heaptrack | Added time, exact / heaptrack | Bytes, exact / heaptrack |")
+    print(
+        "| Program | Alone | Sampled | Exact | heaptrack | Added time, exact / heaptrack | Bytes, exact / heaptrack |"
+    )
     print("| --- | --- | --- | --- | --- | --- | --- |")
     for name, program in programs.items():
         costs = measure(profilers, program, rounds)

@@ -24,7 +24,9 @@ BOARD_BYTES = 8 * SWITCHES * 65
 SETTLE, SLICE = 0.04, 0.12
 
 
-def start(subject: Subject, folder: Path, seconds: int, under: Sequence[str | Path] = (), through: str = "") -> subprocess.Popen[bytes]:
+def start(
+    subject: Subject, folder: Path, seconds: int, under: Sequence[str | Path] = (), through: str = ""
+) -> subprocess.Popen[bytes]:
     settings = {"PLANT_FILE": str(folder / "board"), "SECONDS_TO_RUN": str(seconds), "THROUGH": through}
     return subprocess.Popen(
         [*under, "bash", "-c", subject.load],
@@ -114,7 +116,9 @@ def main() -> int:
         parser.error("no such package")
     print(f"{'program':10} {'slowdown':28} {'real':>8} {'causal':>8}", f"{'Coz':>8}" if options.coz else "")
     results = [examine(subject, options) for subject in subjects]
-    roots = {name: math.sqrt(statistics.fmean(e**2 for errors, _ in results for e in errors[name])) for name in results[0][0]}
+    roots = {
+        name: math.sqrt(statistics.fmean(e**2 for errors, _ in results for e in errors[name])) for name in results[0][0]
+    }
     print("root-mean-square error:", ", ".join(f"{name} {root:.1f} points" for name, root in roots.items()))
     return 0 if roots["causal"] <= 2 and all(is_right for _, is_right in results) else 1
 

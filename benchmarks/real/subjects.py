@@ -48,7 +48,9 @@ class Subject:
             at = text.index("\n", text.index(edit.after, text.rindex(edit.function))) + 1
             header = "" if text.startswith('#include "plant.h"') else '#include "plant.h"\n'
             (folder / edit.file).write_text(f"{header}{text[:at]}{edit.code};\n{text[at:]}")
-        subprocess.run([*shell, f"{settings}; {self.build}; touch built"], cwd=folder, check=True, stdout=subprocess.DEVNULL)
+        subprocess.run(
+            [*shell, f"{settings}; {self.build}; touch built"], cwd=folder, check=True, stdout=subprocess.DEVNULL
+        )
         return folder
 
 
