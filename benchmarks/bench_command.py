@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures `causal bench`: its cost for each run beside `hyperfine -N`, and how often it tells a command from itself."""
+"""Measures `causal bench`: its cost a run beside `hyperfine -N`, and how often it tells a command from itself."""
 
 import argparse
 import json

@@ -20,7 +20,7 @@ ROOT = Path(__file__).resolve().parent.parent
 # For programs that tests and benchmarks compile themselves.
 LOOSE_FLAGS = [
     "-std=c++20",
-    "-fopenmp-simd",
+    "-fsized-deallocation",
     *(f"-I{ROOT / d}" for d in ("libcoz/include", "libcoz", "launcher", "benchmarks/accuracy")),
 ]
 

@@ -15,7 +15,7 @@ RUNS = 20
 def finds_best(causal: Path, workload: Workload) -> bool:
     program = workload.build(causal.parent.parent / "include", "program")
     rankings = [workload.ranking(causal, program, 1) for _ in range(RUNS)]
-    right = sum(bool(ranking) and ranking[0]["location"].endswith(workload.target) for ranking in rankings)
+    right = sum(1 for ranking in rankings if ranking and ranking[0]["location"].endswith(workload.target))
     print(f"{workload.source.stem}: the best line ranked first in {right} of {RUNS} one-second runs", flush=True)
     return right >= 0.9 * RUNS
 
@@ -34,7 +34,7 @@ def intervals_hold(causal: Path, workload: Workload) -> bool:
         f" runs, reaching {reach:.1f} points; {claims} claimed half a point more than it",
         flush=True,
     )
-    return held >= 0.85 * RUNS and reach <= 3
+    return bool(held >= 0.85 * RUNS and reach <= 3)
 
 
 def main() -> int:

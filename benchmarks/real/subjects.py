@@ -88,7 +88,7 @@ MEMCACHED = Subject(
 ENCODER = "src/liblzma/common/stream_encoder_mt.c"
 XZ = Subject(
     package="xz-utils",
-    prepare='./configure --disable-shared --disable-nls --disable-doc --disable-scripts --disable-sandbox CFLAGS="$FLAGS"',
+    prepare='./configure --disable-shared --disable-nls --disable-doc --disable-sandbox CFLAGS="$FLAGS"',
     edits=(
         Edit(ENCODER, "\nworker_encode(", "size_t in_limit = in_size;", "PLANT(0, 250000)"),
         Edit("src/liblzma/check/check.c", "\nlzma_check_update(", "{", "PLANT(1, size * 5)"),
@@ -98,7 +98,7 @@ XZ = Subject(
     build="""make -j"$(nproc)" -C src/liblzma CFLAGS="$FLAGS"
         make -j"$(nproc)" -C src/xz LDFLAGS=$PLANT_OBJECT
         cat src/liblzma/*/*.c | head -c 262144 > block; cat $(yes block | head -800) > input""",
-    load="timeout --foreground $SECONDS_TO_RUN $THROUGH src/xz/xz -0 -T2 --block-size=256KiB -c $(yes input | head -200)",
+    load="timeout --foreground $SECONDS_TO_RUN $THROUGH src/xz/xz -0 -T2 --block-size=256KiB -c $(yes input|head -99)",
 )
 
 SUBJECTS = (SQLITE, MEMCACHED, XZ)

@@ -6,7 +6,11 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cerrno>
 #include <cstdlib>
+#include <cstring>
+
+#include "cli/error.h"
 
 namespace causal::cli {
 namespace {
@@ -83,6 +87,14 @@ bool uses_colour(std::FILE* stream) {
 int terminal_width(std::FILE* stream) {
   winsize size{};
   return ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+}
+
+void print_output(std::string_view content) {
+  const bool whole = std::fwrite(content.data(), 1, content.size(), stdout) == content.size();
+  if (std::fflush(stdout) != 0 || !whole) {
+    throw Error(fmt::format("cannot write to standard output: {}", std::strerror(errno)),
+                "Check where it goes, and that its disk has room.");
+  }
 }
 
 void print_error(std::string_view cause, std::string_view remedy) { print_message("error: ", 31, cause, remedy); }

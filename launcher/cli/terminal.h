@@ -21,6 +21,9 @@ bool uses_colour(std::FILE* stream);
 // Columns of the terminal behind `stream`, or 0 if there is none.
 int terminal_width(std::FILE* stream);
 
+// Throws Error if standard output does not take it all.
+void print_output(std::string_view content);
+
 // Each writes to stderr after "causal: ", makes its text printable, and never throws if stderr is gone.
 void print_error(std::string_view cause, std::string_view remedy);
 void print_warning(std::string_view cause, std::string_view remedy);

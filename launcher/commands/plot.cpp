@@ -87,7 +87,7 @@ void print_reports(const Options& options) {
   if (!options.text) return;
   report::TextStyle style{cli::uses_colour(stdout), cli::terminal_width(stdout)};
   if (options.verbose) style.most_rows = 0;
-  page::print_output(options.of_heap ? heap::report(input, {}, false) : report::to_text(result, style));
+  cli::print_output(options.of_heap ? heap::report(input, {}, false) : report::to_text(result, style));
 }
 
 std::string first_of(const cli::Words& files) {

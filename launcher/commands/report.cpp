@@ -22,12 +22,6 @@ struct Options {
   bool json = false;
 };
 
-void print(const std::string& text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
-    throw Error("cannot write the report", "Check where the standard output goes, and that its disk has room.");
-  }
-}
-
 int report_profiles(const Options& options) {
   report::Request request = options.request;
   request.by = profile::target_kind_named(options.by);
@@ -37,12 +31,12 @@ int report_profiles(const Options& options) {
       const auto top = static_cast<std::size_t>(options.top.value_or(0));
       if (top > 0 && point.targets.size() > top) point.targets.resize(top);
     }
-    print(report::to_json(result) + '\n');
+    cli::print_output(report::to_json(result) + '\n');
     return 0;
   }
   report::TextStyle style{cli::uses_colour(stdout), cli::terminal_width(stdout)};
   if (options.top) style.most_rows = *options.top;
-  print(report::to_text(result, style));
+  cli::print_output(report::to_text(result, style));
   return 0;
 }
 
@@ -52,7 +46,7 @@ int execute(Options& options) {
   inputs.insert(inputs.end(), options.files.begin(), options.files.end());
   if (inputs.empty()) inputs = {report::default_input()};
   if (!options.heap.applies_to(inputs)) return report_profiles(options);
-  print(heap::report(inputs.front(), options.heap, options.json));
+  cli::print_output(heap::report(inputs.front(), options.heap, options.json));
   return 0;
 }
 

@@ -12,6 +12,7 @@ constexpr Duration kShortestTrial = 30ms;
 constexpr Duration kLongestTrial = 300ms;
 constexpr std::size_t kEnoughStamps = 16;
 constexpr std::size_t kMostCandidates = 48;
+constexpr std::ptrdiff_t kMostFunctions = 32;
 // Above this the traps themselves take a tenth of a thread's time.
 constexpr double kMostVisitsPerSecond = 20'000;
 
@@ -25,7 +26,7 @@ std::deque<Candidate> find_candidates(Laboratory& lab) {
   std::vector<TargetId> targets = lab.scheduler.hottest();
   const auto is_function = [&](TargetId id) { return lab.targets[id].kind == profile::TargetKind::kFunction; };
   const auto lines = std::stable_partition(targets.begin(), targets.end(), is_function);
-  targets.erase(std::min(lines, targets.begin() + std::min(targets.size(), kMostCandidates * 2 / 3)), lines);
+  targets.erase(targets.begin() + std::min(lines - targets.begin(), kMostFunctions), lines);
   std::deque<Candidate> candidates;
   std::set<std::vector<session::CodeAddress>> seen;
   for (const TargetId id : targets) {

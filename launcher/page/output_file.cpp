@@ -10,6 +10,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/error.h"
+#include "cli/terminal.h"
 
 namespace causal::page {
 namespace {
@@ -46,13 +47,8 @@ bool write_all(const fs::path& path, const char* mode, std::string_view content)
 
 bool is_standard_output(const std::string& path) { return path == "-" || path == "/dev/stdout"; }
 
-void print_output(std::string_view content) {
-  const bool whole = std::fwrite(content.data(), 1, content.size(), stdout) == content.size();
-  if (std::fflush(stdout) != 0 || !whole) fail("to standard output", errno);
-}
-
 void write_output(const std::string& path, std::string_view content, Replaces replaces) {
-  if (is_standard_output(path)) return print_output(content);
+  if (is_standard_output(path)) return cli::print_output(content);
   std::error_code error;
   const bool exists = fs::exists(path, error);
   if (exists && !fs::is_regular_file(path, error)) {

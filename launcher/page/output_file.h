@@ -11,9 +11,6 @@ enum class Replaces { kOurPage, kAnyPage, kJsonDocument };
 
 bool is_standard_output(const std::string& path);
 
-// Throws Error if standard output does not take it all.
-void print_output(std::string_view content);
-
 // Leaves either the old file or the whole new one. Throws Error.
 void write_output(const std::string& path, std::string_view content, Replaces replaces);
 
