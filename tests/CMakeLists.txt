@@ -8,6 +8,7 @@ target_include_directories(test_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(test_support PUBLIC launcher_settings fmt::fmt GTest::gmock GTest::gtest_main)
 target_compile_definitions(test_support PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}" BUILD_DIR="${PROJECT_BINARY_DIR}")
 
+add_custom_target(test_programs)
 if(CAUSAL_SANITIZE)
   add_folders(launcher/*)
 else()

@@ -59,6 +59,9 @@ static void* add_up(void* unused) {
 
 int main(int argc, char** argv) {
   if (argc > 1) rows = atol(argv[1]);
+#ifdef WITHOUT_MEMORY_STATISTICS /* The change that docs/tutorial.md tries. */
+  sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+#endif
   pthread_t writers[kWriters], reader;
   pthread_create(&reader, NULL, add_up, NULL);
   for (int i = 0; i < kWriters; ++i) pthread_create(&writers[i], NULL, write_rows, NULL);

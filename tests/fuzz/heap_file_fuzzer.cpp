@@ -1,6 +1,7 @@
 // clang-format off
 // sources: launcher/heap/reader.cpp launcher/heap/analysis.cpp launcher/heap/sites.cpp launcher/heap/growth.cpp launcher/heap/figures.cpp launcher/heap/json_report.cpp launcher/heap/json_text.cpp launcher/heap/text_report.cpp launcher/heap/pprof.cpp launcher/heap/folded.cpp launcher/cli/terminal.cpp
 // libraries: -lfmt -lz
+// seeds: tests/launcher/heap
 // clang-format on
 #include <sstream>
 

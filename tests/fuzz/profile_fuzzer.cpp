@@ -1,6 +1,7 @@
 // Whatever the bytes, they are refused with an Error or give a report, as text and as JSON, with no impossible number.
 // sources: launcher/profile/*.cpp launcher/analysis/*.cpp launcher/report/*.cpp launcher/cli/terminal.cpp
 // libraries: -lfmt
+// seeds: tests/end_to_end/report
 #include <cmath>
 #include <cstdint>
 #include <cstdlib>
