@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sched.h>
+#include <sys/single_threaded.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -12,7 +13,13 @@ namespace causal::heap {
 // One byte, unlocked when zero. It goes on to sleep, so that a holder of lower priority gets to run.
 class SpinLock {
  public:
-  bool try_lock() { return !held_.exchange(true, std::memory_order_acquire); }
+  // A locked instruction costs as much as the work that it guards, and a process with one thread needs none.
+  bool try_lock() {
+    if (__libc_single_threaded == 0) return !held_.exchange(true, std::memory_order_acquire);
+    const bool was_held = held_.load(std::memory_order_relaxed);
+    held_.store(true, std::memory_order_relaxed);
+    return !was_held;
+  }
   void unlock() { held_.store(false, std::memory_order_release); }
 
   void lock() {

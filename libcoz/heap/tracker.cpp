@@ -153,7 +153,9 @@ class Tracker {
       thread.unloads_seen = unloads;
     }
     std::uint64_t hash = 0;
-    for (const std::uintptr_t address : addresses) hash = mix(hash, address);
+    // A sum, so that no multiplication waits for the one before. Each depth has a key of its own.
+    std::uint64_t key = 0;
+    for (const std::uintptr_t address : addresses) hash += mix(key += 0xd1b54a32d192ed03, address);
     if (const std::uint64_t known = thread.tallies_by_hash.find(hash)) [[likely]] {
       return {&heap_->tallies[static_cast<std::uint32_t>(known)],
               shared::StackId{static_cast<std::uint32_t>((known - kCached) >> 32)}};
@@ -198,7 +200,11 @@ class Tracker {
     const std::int64_t overhead =
         period_ == 0 ? block_overhead() : block_overhead() * weight.blocks / kPartsOfSampledBlock;
     thread.footprint.store(thread.footprint.load(kRelaxed) + kSign * (weight.usable + overhead), kRelaxed);
-    return heap_->live_bytes.fetch_add(kSign * weight.bytes, kRelaxed) + kSign * weight.bytes;
+    if (__libc_single_threaded == 0)
+      return heap_->live_bytes.fetch_add(kSign * weight.bytes, kRelaxed) + kSign * weight.bytes;
+    const std::int64_t live = heap_->live_bytes.load(kRelaxed) + kSign * weight.bytes;
+    heap_->live_bytes.store(live, kRelaxed);
+    return live;
   }
 
   // The allocator's totals can be read only from inside. That is done after each cut, and as the heap changes size.

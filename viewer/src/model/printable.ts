@@ -9,12 +9,15 @@ export function printable(text: string): string {
   });
 }
 
-/** Makes every string in parsed JSON printable, in place. */
+/** Most of a large page: curves hold only numbers, and an excerpt is made printable when it is shown. */
+const BULK = new Set(["curve", "excerpts"]);
+
+/** Makes the strings in parsed JSON printable, in place. */
 export function makePrintable(tree: object): void {
   const members = tree as Record<string, unknown>;
   for (const key of Object.keys(members)) {
     const value = members[key];
     if (typeof value === "string") members[key] = printable(value);
-    else if (typeof value === "object" && value !== null) makePrintable(value);
+    else if (typeof value === "object" && value !== null && !BULK.has(key)) makePrintable(value);
   }
 }

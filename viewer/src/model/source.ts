@@ -1,4 +1,5 @@
 // The pieces of source files that `causal plot` embeds.
+import { printable } from "./printable";
 
 export interface Source {
   /** As the profile names it. */
@@ -18,7 +19,8 @@ export function around(source: Source, line: number, reach: number): Excerpt | u
   const excerpt = source.excerpts.find(({ first, lines }) => first <= line && line < first + lines.length);
   if (excerpt === undefined) return undefined;
   const first = Math.max(excerpt.first, line - reach);
-  return { first, lines: excerpt.lines.slice(first - excerpt.first, line + reach + 1 - excerpt.first) };
+  const lines = excerpt.lines.slice(first - excerpt.first, line + reach + 1 - excerpt.first);
+  return { first, lines: lines.map(printable) };
 }
 
 /** What the reader should know about the source shown for a line, or about why there is none. */
