@@ -28,7 +28,10 @@ def seconds(command: Sequence[str], folder: str) -> float:
 
 def compare(profilers: Sequence[str], rounds: int, folder: str) -> None:
     print(f"{'':10}", *(f"{Path(profiler).name:>10}" for profiler in profilers))
-    prefixes = [[], *([profiler, "run", "-o", f"{n}.out", "---"] for n, profiler in enumerate(profilers))]
+    prefixes: list[list[str]] = [
+        [],
+        *([profiler, "run", "-o", f"{n}.out", "---"] for n, profiler in enumerate(profilers)),
+    ]
     for name, program in PROGRAMS.items():
         times = []
         for _ in range(rounds):
