@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "cli/amounts.h"
 #include "cli/terminal.h"
 #include "counters/remarks.h"
 #include "counters/table.h"
@@ -16,9 +17,9 @@ using counters::Row;
 
 std::string value_text(double value, double typical, Unit unit, const Presentation& presentation) {
   switch (unit) {
-    case Unit::kBytes: return counters::bytes_text(value);
-    case Unit::kCount: return counters::amount_text(value);
-    case Unit::kPerSecond: return counters::amount_text(value) + "/s";
+    case Unit::kBytes: return cli::bytes_text(value);
+    case Unit::kCount: return cli::amount_text(value);
+    case Unit::kPerSecond: return cli::amount_text(value) + "/s";
     default: break;
   }
   if (!presentation.time_unit && typical > 0 && typical < 1e-6) return fmt::format("{:.1f} ns", value * 1e9);

@@ -220,10 +220,11 @@ Benchmark plan_benchmark(const Flags& flags) {
   for (const std::string& name : std::set(flags.events.begin(), flags.events.end())) {
     benchmark.extra_events.emplace_back(counters::named_event(name)).name += ":u";
   }
-  benchmark.ignores_all_failures = flags.ignore_failure;
-  if (flags.ignored_codes) {
-    const auto codes = counters::parse_number_list(*flags.ignored_codes);
-    require(codes.has_value(), fmt::format("'{}' is not a list of exit codes", *flags.ignored_codes),
+  benchmark.ignores_all_failures =
+      flags.ignored_codes == cli::Option::kWithoutValue || flags.ignored_codes == "all-non-zero";
+  if (!flags.ignored_codes.empty() && !benchmark.ignores_all_failures) {
+    const auto codes = counters::parse_number_list(flags.ignored_codes);
+    require(codes.has_value(), fmt::format("'{}' is not a list of exit codes", flags.ignored_codes),
             "Give numbers and ranges, as in 1,3-5.");
     benchmark.ignored_codes.insert(codes->begin(), codes->end());
   }

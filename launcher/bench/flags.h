@@ -8,12 +8,12 @@ namespace causal::bench {
 
 struct Flags {
   cli::Words commands, names, prepare, conclude, lists, scan, outputs, events;
-  std::optional<std::string> setup, cleanup, step, shell, input, reference, reference_name, order, ignored_codes;
+  std::optional<std::string> setup, cleanup, step, shell, input, reference, reference_name, order;
   std::optional<std::int64_t> warmups, runs, least_runs, most_runs;
   std::optional<double> least_seconds, most_seconds, precision;
   bool no_shell = false;
   bool show_output = false;
-  bool ignore_failure = false;
+  std::string ignored_codes;
   bool progress_points = false;
   bool no_progress_points = false;
 };

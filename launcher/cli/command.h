@@ -18,11 +18,16 @@ struct Option {
                               std::optional<std::int64_t>*>;
 
   std::string names;  // "-o,--output"; without a dash, the positional arguments.
-  std::string value;  // What the help calls the value, as in "FILE". FILE and DIR complete as paths.
-  std::string help;   // One sentence, with the default if there is one.
+  // What the help calls the value, as in "FILE". FILE and DIR complete as paths. One in brackets, as in "[=CODES]",
+  // may be left out, and is then read as kWithoutValue.
+  std::string value;
+  std::string help;  // One sentence, with the default if there is one.
   Target target;
   Words choices = {};  // If not empty, the only values allowed.
   int values_per_use = 1;
+
+  static constexpr char kWithoutValue[] = "true";
+  bool needs_value() const { return !value.empty() && !value.starts_with("[="); }
 };
 
 struct Command {

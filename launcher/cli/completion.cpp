@@ -25,7 +25,7 @@ std::string zsh_escaped(const std::string& text) {
 }
 
 std::string zsh_value(const Option& option) {
-  if (std::holds_alternative<bool*>(option.target)) return "";
+  if (!option.needs_value()) return "";
   const bool is_path = option.value == "FILE" || option.value == "DIR";
   const std::string action = !option.choices.empty() ? fmt::format("({})", fmt::join(option.choices, " "))
                              : is_path               ? "_files"

@@ -32,7 +32,7 @@ std::string option_synopsis(const Option& option) {
   std::string text;
   for (const char c : option.names) text += c == ',' ? ", " : std::string(1, c);
   if (!option.choices.empty()) return fmt::format("{} {}", text, fmt::join(option.choices, "|"));
-  return option.value.empty() ? text : text + ' ' + option.value;
+  return option.needs_value() ? text + ' ' + option.value : text + option.value;
 }
 
 std::string overview_help(const std::vector<Command>& commands) {

@@ -30,6 +30,10 @@ void declare(CLI::App& app, const Option& option) {
     app.add_flag(option.names, **flag);
     return;
   }
+  if (option.value.starts_with("[=")) {
+    app.add_flag(option.names, *std::get<std::string*>(option.target));
+    return;
+  }
   CLI::Option* added = std::visit([&](auto* target) { return app.add_option(option.names, *target); }, option.target);
   if (!option.choices.empty()) added->check(CLI::IsMember(option.choices));
   if (!option.names.starts_with('-')) return;

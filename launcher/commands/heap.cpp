@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "cli/amounts.h"
 #include "cli/error.h"
 #include "cli/terminal.h"
 #include "commands/commands.h"
@@ -53,7 +54,7 @@ int execute(const Options& options, const cli::Words& program) {
   for (const std::string& note : result.notes) cli::print_note(note);
   if (result.processes != 0) {
     cli::print_note(fmt::format("the heap that was seen peaked at {}. For who held it: causal report -i {}",
-                                heap::bytes_text(result.peak_bytes), cli::shell_quoted(options.output)));
+                                cli::bytes_text(result.peak_bytes), cli::shell_quoted(options.output)));
   }
   return process::pass_on(result.exit);
 }

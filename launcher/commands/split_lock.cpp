@@ -26,8 +26,10 @@ constexpr std::int64_t kHighestFrequency = 100'000;
 struct SplitLockFlags {
   counters::WatchFlags watch;
   std::optional<std::string> method, event;
-  std::optional<std::int64_t> period, frequency;
+  std::optional<std::int64_t> period, frequency, most_hits;
   bool chains = false;
+  bool no_user_chains = false;
+  bool no_kernel_chains = false;
   bool verbose = false;
   bool test = false;
   bool fail_if_found = false;
@@ -37,10 +39,14 @@ split_lock::Settings settings_of(const SplitLockFlags& flags) {
   require(flags.frequency <= kHighestFrequency, "--frequency is too high", "Give at most 100000.");
   require(!flags.event || flags.method != "timer", "--event cannot go with --method timer", "Leave one of them out.");
   require(!flags.verbose || !flags.watch.json, "--verbose cannot go with --json", "Leave one of them out.");
-  split_lock::Settings settings{.event = flags.event,
-                                .event_period = positive("--period", flags.period.value_or(10)),
-                                .frequency = positive("--frequency", flags.frequency.value_or(kFrequency)),
-                                .chains = flags.chains};
+  require(flags.chains || (!flags.no_user_chains && !flags.no_kernel_chains), "there are no call chains to shorten",
+          "Add -g.");
+  split_lock::Settings settings{
+      .event = flags.event,
+      .event_period = positive("--period", flags.period.value_or(10)),
+      .frequency = positive("--frequency", flags.frequency.value_or(kFrequency)),
+      .chains = {flags.chains && !flags.no_user_chains, flags.chains && !flags.no_kernel_chains}};
+  if (flags.most_hits) settings.most_hits = positive("--exit-N", *flags.most_hits);
   if (flags.method == "counter") settings.method = split_lock::Method::kCounter;
   if (flags.method == "timer") settings.method = split_lock::Method::kTimer;
   return settings;
@@ -73,7 +79,8 @@ int execute(const SplitLockFlags& flags, cli::Words program) {
   }};
   if (flags.verbose) listener.hit = [&](const split_lock::Hit& hit) { watch.print(hit_text(hit)); };
 
-  const Findings findings = search(watch, settings, listener);
+  Findings findings = search(watch, settings, listener);
+  if (flags.watch.quiet && !flags.watch.json) findings.notes.clear();
   watch.print(flags.watch.json ? findings_json(findings) : findings_text(findings));
   if (flags.fail_if_found && findings.found) return exit_status::kCheckFailed;
   if (flags.test) return judge_test(findings);
@@ -91,7 +98,10 @@ cli::Command split_lock() {
   std::vector<cli::Option> options = flags->watch.options();
   options.insert(
       options.end(),
-      {{"-g,--call-graph", "", "Show callers, by frame pointers.", &flags->chains},
+      {{"-g,--call-graph", "", "Show callers.", &flags->chains},
+       {"--no-user-callchain", "", "With -g, leave out the callers in user mode.", &flags->no_user_chains},
+       {"--no-kernel-callchain", "", "With -g, leave out the callers in the kernel.", &flags->no_kernel_chains},
+       {"-N,--exit-N", "N", "Stop after this many samples of split locks.", &flags->most_hits},
        {"-v,--verbose", "", "Print a line for each sample of a split lock.", &flags->verbose},
        {"--method",
         "METHOD",

@@ -38,9 +38,10 @@ int execute(const TlbFlags& flags, const cli::Words& program) {
                                positive("--fault-period", flags.fault_period.value_or(1))};
   const std::size_t top = positive("--top", flags.top.value_or(10));
   counters::Watch watch(flags.watch, program);
-  const tlb::Observation seen = tlb::observe(watch, settings, [&](const tlb::Observation& so_far) {
+  tlb::Observation seen = tlb::observe(watch, settings, [&](const tlb::Observation& so_far) {
     if (!flags.watch.json) watch.print(latest_interval_text(so_far));
   });
+  if (flags.watch.quiet && !flags.watch.json) seen.notes.clear();
   watch.print(flags.watch.json ? observation_json(seen) : observation_text(seen, top));
   return process::pass_on(seen.exit);
 }

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "counters/machine.h"
+#include "process/procfs.h"
 
 namespace causal::counters {
 
@@ -69,7 +70,7 @@ void AddressSpaces::apply(const Record& record) {
 void AddressSpaces::adopt(pid_t process) {
   const auto [space, is_new] = spaces_.try_emplace(process);
   if (!is_new) return;
-  std::istringstream lines(kernel_text(fmt::format("/proc/{}/maps", process)));
+  std::istringstream lines(process::read_small_file(fmt::format("/proc/{}/maps", process)));
   for (std::string line; std::getline(lines, line);) {
     if (const auto mapping = parse_mapping(line)) space->second.insert(*mapping);
   }

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <charconv>
-#include <fstream>
 #include <set>
 #include <sstream>
+
+#include "process/procfs.h"
 
 namespace causal::counters {
 namespace {
@@ -18,12 +19,6 @@ int leading_number(std::string_view text) {
 }
 
 }  // namespace
-
-std::string kernel_text(const std::filesystem::path& path) {
-  std::ostringstream text;
-  text << std::ifstream(path).rdbuf();
-  return text.str();
-}
 
 std::string cpuinfo_field(const std::string& cpuinfo, std::string_view name) {
   std::istringstream lines(cpuinfo);
@@ -62,9 +57,9 @@ std::optional<std::vector<int>> parse_number_list(std::string_view text) {
 }
 
 std::vector<int> online_cpus() {
-  if (auto listed = parse_number_list(kernel_text("/sys/devices/system/cpu/online"))) return *listed;
+  if (auto listed = parse_number_list(process::read_small_file("/sys/devices/system/cpu/online"))) return *listed;
   std::vector<int> cpus;
-  std::istringstream lines(kernel_text("/proc/cpuinfo"));
+  std::istringstream lines(process::read_small_file("/proc/cpuinfo"));
   for (std::string line; std::getline(lines, line);) {
     if (const std::string cpu = cpuinfo_field(line, "processor"); !cpu.empty()) cpus.push_back(leading_number(cpu));
   }
@@ -86,9 +81,10 @@ std::vector<CorePmu> hybrid_pmus(const std::filesystem::path& devices) {
   std::vector<CorePmu> pmus;
   std::error_code missing;
   for (const auto& device : std::filesystem::directory_iterator(devices, missing)) {
-    if (const auto cpus = parse_number_list(kernel_text(device.path() / "cpus"))) {
+    if (const auto cpus = parse_number_list(process::read_small_file(device.path() / "cpus"))) {
       pmus.push_back({device.path().filename(),
-                      static_cast<std::uint32_t>(leading_number(kernel_text(device.path() / "type"))), *cpus});
+                      static_cast<std::uint32_t>(leading_number(process::read_small_file(device.path() / "type"))),
+                      *cpus});
     }
   }
   if (pmus.size() < 2) return {};

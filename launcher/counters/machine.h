@@ -27,9 +27,6 @@ struct CorePmu {
   std::vector<int> cpus;
 };
 
-// Empty if the file cannot be read.
-std::string kernel_text(const std::filesystem::path& path);
-
 // The value in the first "NAME : VALUE" line of /proc/cpuinfo's text; empty if there is none.
 std::string cpuinfo_field(const std::string& cpuinfo, std::string_view name);
 CpuModel cpu_model(const std::string& cpuinfo);

@@ -7,6 +7,8 @@
 #include <cerrno>
 #include <cstring>
 
+#include "process/procfs.h"
+
 namespace causal::counters {
 namespace {
 
@@ -26,7 +28,7 @@ bool has_hardware_counters() {
 
 std::string permission_reason(const Place& place, const Modes& modes) {
   const int needed = place.thread < 0 ? 0 : modes.kernel ? 1 : 2;
-  const long level = std::strtol(kernel_text("/proc/sys/kernel/perf_event_paranoid").c_str(), nullptr, 10);
+  const int level = process::perf_paranoia().value_or(0);
   if (level > needed) {
     return fmt::format("kernel.perf_event_paranoid is {}; run `sudo sysctl kernel.perf_event_paranoid={}`", level,
                        needed);

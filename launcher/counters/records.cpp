@@ -33,7 +33,9 @@ class Cursor {
 
   std::vector<std::uint64_t> take_words(std::uint64_t count) {
     std::vector<std::uint64_t> words(require(count, sizeof(std::uint64_t)) ? count : 0);
-    for (std::uint64_t& word : words) word = take<std::uint64_t>();
+    const auto room = std::as_writable_bytes(std::span(words));
+    std::copy_n(std::as_bytes(bytes_).begin(), room.size(), room.begin());
+    bytes_ = bytes_.subspan(room.size());
     return words;
   }
 
@@ -90,9 +92,11 @@ Record take_sample(Cursor& cursor, std::uint16_t misc, const SampleLayout& layou
     if (abi != PERF_SAMPLE_REGS_ABI_NONE) sample.registers = cursor.take_words(std::popcount(layout.register_mask));
     if (abi != PERF_SAMPLE_REGS_ABI_64) sample.registers.clear();
   }
-  if (layout.stack_top) {
-    const auto words = cursor.take_words(cursor.take<std::uint64_t>() / sizeof(std::uint64_t));
-    if (!words.empty() && cursor.take<std::uint64_t>() >= sizeof(std::uint64_t)) sample.stack_top = words.front();
+  if (layout.stack_bytes != 0) {
+    std::vector<std::uint64_t>& stack = sample.stack;
+    stack = cursor.take_words(cursor.take<std::uint64_t>() / sizeof(std::uint64_t));
+    // The kernel then says how much of that room it could fill.
+    if (!stack.empty()) stack.resize(std::min(stack.size(), cursor.take<std::uint64_t>() / sizeof(std::uint64_t)));
   }
   const int cpu = sample.cpu;
   return {time, std::move(sample), cpu};
@@ -145,7 +149,7 @@ std::uint64_t SampleLayout::sample_type() const {
   std::uint64_t type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR | PERF_SAMPLE_CPU;
   if (chains) type |= PERF_SAMPLE_CALLCHAIN;
   if (register_mask != 0) type |= PERF_SAMPLE_REGS_USER;
-  if (stack_top) type |= PERF_SAMPLE_STACK_USER;
+  if (stack_bytes != 0) type |= PERF_SAMPLE_STACK_USER;
   return type;
 }
 

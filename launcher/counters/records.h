@@ -29,8 +29,8 @@ struct Sample {
   Address data{};
   std::vector<Address> user_chain;  // Innermost first.
   std::vector<Address> kernel_chain;
-  std::vector<std::uint64_t> registers;  // In the order of the mask's bits; empty unless the thread is 64-bit.
-  std::optional<std::uint64_t> stack_top;
+  std::vector<std::uint64_t> registers;   // In the order of the mask's bits; empty unless the thread is 64-bit.
+  std::vector<std::uint64_t> stack;       // From the stack pointer up.
   std::chrono::nanoseconds since_last{};  // Since the last record on its CPU, or 0 if there was none. Set by Sampler.
 };
 
@@ -72,7 +72,7 @@ struct Record {
 struct SampleLayout {
   bool chains = false;
   std::uint64_t register_mask = 0;
-  bool stack_top = false;
+  std::uint32_t stack_bytes = 0;
 
   std::uint64_t sample_type() const;
 };

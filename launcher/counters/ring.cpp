@@ -11,7 +11,7 @@ void set_sampling(perf_event_attr& attributes, std::uint64_t period, const Sampl
   attributes.sample_period = period;
   attributes.sample_type = layout.sample_type();
   attributes.sample_regs_user = layout.register_mask;
-  attributes.sample_stack_user = layout.stack_top ? sizeof(std::uint64_t) : 0;
+  attributes.sample_stack_user = layout.stack_bytes;
   attributes.sample_id_all = 1;
   attributes.use_clockid = 1;
   attributes.clockid = CLOCK_MONOTONIC;

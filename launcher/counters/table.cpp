@@ -12,12 +12,6 @@ namespace {
 
 constexpr std::size_t kUnlimitedWidth = 1 << 20;
 
-std::string with_prefix(double amount, double base, std::span<const char* const> suffixes) {
-  std::size_t step = 0;
-  for (; amount >= 999.5 && step + 1 < suffixes.size(); ++step) amount /= base;
-  return fmt::format("{:.3g}{}", amount, suffixes[step]);
-}
-
 }  // namespace
 
 std::string table(std::string_view alignment, const std::vector<Row>& rows, std::size_t least_width) {
@@ -42,16 +36,6 @@ std::string table(std::string_view alignment, const std::vector<Row>& rows, std:
 std::string streamed_table(std::string_view alignment, const std::vector<Row>& rows, bool is_first) {
   const std::string text = table(alignment, rows, 11);
   return is_first ? text : text.substr(text.find('\n') + 1);
-}
-
-std::string amount_text(double amount) {
-  static constexpr const char* kSuffixes[] = {"", " k", " M", " G", " T", " P"};
-  return with_prefix(amount, 1000, kSuffixes);
-}
-
-std::string bytes_text(double bytes) {
-  static constexpr const char* kSuffixes[] = {" B", " KiB", " MiB", " GiB", " TiB", " PiB"};
-  return with_prefix(bytes, 1024, kSuffixes);
 }
 
 std::string percent_text(std::optional<double> share, int decimals) {

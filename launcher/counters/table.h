@@ -15,10 +15,6 @@ using Row = std::vector<std::string>;
 // `alignment` has an l or an r for each column. The first row is the heading. Cells are made printable.
 std::string table(std::string_view alignment, const std::vector<Row>& rows, std::size_t least_width = 0);
 
-// Three significant digits and a prefix, as in "1.25 M".
-std::string amount_text(double amount);
-std::string bytes_text(double bytes);
-
 // "n/a" where there is none.
 std::string percent_text(std::optional<double> share, int decimals = 1);
 

@@ -13,7 +13,9 @@
 
 #include "cli/error.h"
 #include "cli/terminal.h"
+#include "counters/own_usage.h"
 #include "counters/usage.h"
+#include "process/procfs.h"
 
 namespace causal::counters {
 namespace {
@@ -28,7 +30,7 @@ constexpr std::int64_t kMostPages = 1 << 18;
 constexpr double kLongestSeconds = 1e8;
 
 bool is_alive(pid_t task) {
-  const std::string status = kernel_text(fmt::format("/proc/{}/stat", task));
+  const std::string status = process::read_small_file(fmt::format("/proc/{}/stat", task));
   if (status.empty()) return false;
   // A leader that has ended stays as a zombie while its other threads run.
   return status.find(") Z ", status.rfind(')')) == std::string::npos || threads_of(task).size() > 1;
@@ -46,6 +48,13 @@ std::vector<pid_t> parse_ids(const std::string& list) {
     ids.push_back(id);
   }
   return ids;
+}
+
+std::optional<nanoseconds> interval_of(const std::string& flag, std::optional<std::int64_t> milliseconds) {
+  if (!milliseconds) return std::nullopt;
+  require(*milliseconds >= 10 && static_cast<double>(*milliseconds) <= kLongestSeconds, flag + " is out of range",
+          "Give milliseconds, from 10 to 100000000.");
+  return std::chrono::milliseconds(*milliseconds);
 }
 
 // With no program to pass them to, the signals that would end us end the watch instead.
@@ -73,11 +82,13 @@ std::vector<cli::Option> WatchFlags::options() {
       {"-G,--exclude-host", "", "Count only while a guest of this machine runs.", &exclude_host},
       {"-m,--mmap-pages", "N", "Pages of samples to buffer for each CPU (default 512).", &pages},
       {"-o,--output", "FILE", "Write the report here (default: standard output).", &output},
+      {"-q,--quiet", "", "Leave the notes out of the table.", &quiet},
+      {"--usage-self", "MS", "Print our own use of CPU and memory on standard error, this often.", &usage_interval},
       {"--json", "", "Report as JSON. The program's own output then goes to standard error.", &json},
   };
 }
 
-Watch::Watch(const WatchFlags& flags, cli::Words program) {
+Watch::Watch(const WatchFlags& flags, cli::Words program) : is_quiet_(flags.quiet) {
   const bool on_threads = flags.processes || flags.threads;
   const bool on_cpus = flags.cpus || flags.all_cpus || flags.cgroup;
   require(on_threads || on_cpus || !program.empty(), "there is nothing to watch",
@@ -87,11 +98,8 @@ Watch::Watch(const WatchFlags& flags, cli::Words program) {
   const std::int64_t pages = flags.pages.value_or(kDefaultPages);
   require(pages >= 1 && pages <= kMostPages, "--mmap-pages is out of range", fmt::format("Give 1 to {}.", kMostPages));
   pages_ = std::bit_ceil(static_cast<std::size_t>(pages));
-  if (flags.interval) {
-    require(*flags.interval >= 10 && static_cast<double>(*flags.interval) <= kLongestSeconds,
-            "--interval is out of range", "Give milliseconds, from 10 to 100000000.");
-    interval_ = std::chrono::milliseconds(*flags.interval);
-  }
+  interval_ = interval_of("--interval", flags.interval);
+  usage_interval_ = interval_of("--usage-self", flags.usage_interval);
   if (flags.duration) {
     require(*flags.duration > 0 && *flags.duration <= kLongestSeconds, "--duration is out of range",
             "Give a number of seconds above 0.");
@@ -160,17 +168,23 @@ bool Watch::attached_have_ended() const {
 process::Exit Watch::run(const Observer& observer) {
   std::optional<process::Child> child;
   if (launch_) child.emplace(*launch_);
-  if (!child && !duration_) cli::print_note("watching; press Ctrl-C to stop and see the report");
+  if (!child && !duration_ && !is_quiet_) cli::print_note("watching; press Ctrl-C to stop and see the report");
   const Clock::time_point start = Clock::now();
   nanoseconds next_interval = interval_.value_or(nanoseconds::max());
+  nanoseconds next_usage = usage_interval_.value_or(nanoseconds::max());
+  OwnUsage usage;
   std::optional<process::Exit> exit;
   for (bool going = true; going;) {
     const nanoseconds span = std::clamp<nanoseconds>(next_interval - (Clock::now() - start), {}, kPollPeriod);
     if (child) exit = child->wait_for(span);
     going = child ? !exit : sleep_unless_interrupted(span) && !attached_have_ended();
     elapsed_ = Clock::now() - start;
-    if (duration_ && elapsed_ >= *duration_) going = false;
     observer.poll();
+    if (is_stopped_ || (duration_ && elapsed_ >= *duration_)) going = false;
+    if (usage_interval_ && elapsed_ >= next_usage) {
+      cli::print_note(usage.text());
+      next_usage = elapsed_ + *usage_interval_;
+    }
     if (interval_ && (elapsed_ >= next_interval || !going)) {
       observer.interval(seconds());
       next_interval = (elapsed_ / *interval_ + 1) * *interval_;

@@ -16,12 +16,13 @@ namespace causal::counters {
 
 struct WatchFlags {
   std::optional<std::string> processes, threads, cpus, cgroup, output;
-  std::optional<std::int64_t> interval, pages;
+  std::optional<std::int64_t> interval, pages, usage_interval;
   std::optional<double> duration;
   bool all_cpus = false;
   bool kernel = false;
   bool exclude_host = false;
   bool json = false;
+  bool quiet = false;
 
   // The options that fill these in.
   std::vector<cli::Option> options();
@@ -49,6 +50,7 @@ class Watch {
 
   // Until the target ends, the duration passes, or the user interrupts. Returns how the program ended, if one ran.
   process::Exit run(const Observer& observer);
+  void stop() { is_stopped_ = true; }
   double seconds() const;
 
   // Writes to the report. Throws Error if it cannot.
@@ -66,7 +68,9 @@ class Watch {
   Descriptor cgroup_;
   Modes modes_;
   std::size_t pages_;
-  std::optional<std::chrono::nanoseconds> interval_, duration_;
+  std::optional<std::chrono::nanoseconds> interval_, usage_interval_, duration_;
+  bool is_quiet_;
+  bool is_stopped_ = false;
   std::chrono::nanoseconds elapsed_{};
   Descriptor report_;
 };

@@ -12,7 +12,8 @@
 #include <array>
 #include <csignal>
 #include <cstring>
-#include <fstream>
+
+#include "process/procfs.h"
 
 namespace causal::diagnosis {
 namespace {
@@ -50,9 +51,7 @@ std::optional<Refusal> perf_refusal() {
   const int error = errno;
   if (descriptor >= 0) close(descriptor);
   if (descriptor >= 0 || error == ENOENT) return std::nullopt;
-  int level = 0;
-  const bool has_level = static_cast<bool>(std::ifstream("/proc/sys/kernel/perf_event_paranoid") >> level);
-  return explain_refusal(error, has_level ? std::optional(level) : std::nullopt, prctl(PR_GET_SECCOMP) > 0);
+  return explain_refusal(error, process::perf_paranoia(), prctl(PR_GET_SECCOMP) > 0);
 }
 
 PerfWarmer::PerfWarmer()

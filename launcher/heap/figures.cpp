@@ -1,7 +1,5 @@
 #include "heap/figures.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -34,14 +32,6 @@ Figures::Figures(const Sums& sums, std::int64_t sample_bytes) {
   live_usable = sum(kLiveUsable);
   allocated = estimate(sum(kAllocatedBytes), sum(kAllocatedVariance), sample_bytes);
   allocated_blocks = (sum(kAllocatedBlocks) + parts / 2) / parts;
-}
-
-std::string bytes_text(std::int64_t bytes) {
-  auto value = static_cast<double>(bytes);
-  if (std::abs(value) < 1024) return fmt::format("{} B", bytes);
-  const char* unit = "KMGTPE";
-  for (value /= 1024; std::abs(value) >= 1024; value /= 1024) ++unit;
-  return fmt::format("{:.{}f} {}iB", value, std::abs(value) < 10 ? 2 : 1, *unit);
 }
 
 }  // namespace causal::heap

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 
 #include "heap/sums.h"
 
@@ -24,8 +23,5 @@ struct Figures {
   Bytes allocated;
   std::int64_t allocated_blocks = 0;
 };
-
-// As in "512 B" or "1.50 MiB".
-std::string bytes_text(std::int64_t bytes);
 
 }  // namespace causal::heap

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "cli/amounts.h"
 #include "cli/terminal.h"
 #include "heap/renderings.h"
 
@@ -23,11 +24,12 @@ std::string share_text(std::int64_t part, std::int64_t whole) {
 }
 
 std::string estimate_text(Bytes bytes) {
-  if (bytes.low == bytes.high) return bytes_text(bytes.value);
-  return fmt::format("{} ({} to {})", bytes_text(bytes.value), bytes_text(bytes.low), bytes_text(bytes.high));
+  if (bytes.low == bytes.high) return cli::bytes_text(bytes.value);
+  return fmt::format("{} ({} to {})", cli::bytes_text(bytes.value), cli::bytes_text(bytes.low),
+                     cli::bytes_text(bytes.high));
 }
 
-std::string change_text(std::int64_t bytes) { return (bytes > 0 ? "+" : "") + bytes_text(bytes); }
+std::string change_text(std::int64_t bytes) { return (bytes > 0 ? "+" : "") + cli::bytes_text(bytes); }
 
 std::string site_text(const Site& site) {
   return site.location.starts_with(site.function) ? site.location : site.location + "  " + site.function;
@@ -116,8 +118,8 @@ class CallerTree {
     for (const auto& [bytes, frame] : largest_first) {
       if (bytes < total_ / kSmallestShareInverse) break;
       const std::string indent = depth == 0 ? "" : std::string(depth * 2 - 2, ' ') + "<- ";
-      table_.add(
-          {bytes_text(bytes), share_text(bytes, total_), indent + frame_text(analysis_.recording().frames[frame])});
+      table_.add({cli::bytes_text(bytes), share_text(bytes, total_),
+                  indent + frame_text(analysis_.recording().frames[frame])});
       if (depth < kDeepest) add_level(by_frame[frame].callers, depth + 1);
     }
   }
@@ -139,7 +141,7 @@ std::string heading_text(const Analysis& analysis, std::size_t index) {
         printable(fmt::format("Process {}: {}, allocator {}", process.pid, process.program, process.allocator)) + '\n';
   }
   if (const std::int64_t period = recording.header.sample_bytes; period != 0) {
-    text += fmt::format("Estimated from one sample in every {}; ranges are 95% intervals\n", bytes_text(period));
+    text += fmt::format("Estimated from one sample in every {}; ranges are 95% intervals\n", cli::bytes_text(period));
   }
   for (const std::string& note : recording.notes) text += fmt::format("\nNote: {}\n", printable(note));
   return text;
@@ -154,15 +156,15 @@ std::string holders_text(const Analysis& analysis, const Moment& moment, const H
   const Snapshot& snapshot = *moment.snapshot;
   const Figures total = analysis.figures(heap.total);
   std::string text = fmt::format("\n== {} ==\n{} live in {} blocks, {} usable\n", printable(moment_text(moment)),
-                                 estimate_text(total.live), total.live_blocks, bytes_text(total.live_usable));
+                                 estimate_text(total.live), total.live_blocks, cli::bytes_text(total.live_usable));
   if (const auto& totals = snapshot.allocator) {
     text +=
         fmt::format("Allocator, at {}: {} in use, {:.0f}% of it attributed; {} held\n", seconds_text(totals->elapsed),
-                    bytes_text(totals->in_use), 100 * totals->attributed_share(), bytes_text(totals->held));
+                    cli::bytes_text(totals->in_use), 100 * totals->attributed_share(), cli::bytes_text(totals->held));
   }
   if (snapshot.resident) {
-    text += fmt::format("Resident: {}, with up to {} of the profiler's tables\n", bytes_text(*snapshot.resident),
-                        bytes_text(snapshot.profiler_bytes));
+    text += fmt::format("Resident: {}, with up to {} of the profiler's tables\n", cli::bytes_text(*snapshot.resident),
+                        cli::bytes_text(snapshot.profiler_bytes));
   }
   Table table("Largest holders", {"Live", "Share", "Blocks", "Site"}, most_rows);
   for (const auto& [site, figures] : analysis.sites_of(heap)) {
@@ -199,7 +201,7 @@ std::string growth_text(const Analysis& analysis, std::size_t process) {
   Table table("Sites that grow steadily", {"Growth", "Per second", "Site"}, kRows);
   for (const auto& [site, growth] : analysis.growing_sites(process)) {
     const auto rate = static_cast<std::int64_t>(std::min(growth.bytes_per_second, 1e18));
-    table.add({change_text(growth.bytes), bytes_text(rate), site_text(*site)});
+    table.add({change_text(growth.bytes), cli::bytes_text(rate), site_text(*site)});
   }
   return table.text();
 }
@@ -214,7 +216,7 @@ std::string other_processes_text(const Analysis& analysis, std::size_t shown) {
   Table table("Other processes (show one with --process PID)", {"Peak", "PID", "Parent", "Program"}, kRows);
   for (const std::size_t index : order) {
     const Process& process = processes[index];
-    table.add({bytes_text(analysis.peak_bytes(index)), std::to_string(process.pid), std::to_string(process.parent),
+    table.add({cli::bytes_text(analysis.peak_bytes(index)), std::to_string(process.pid), std::to_string(process.parent),
                process.program});
   }
   return table.text();

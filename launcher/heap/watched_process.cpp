@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <fstream>
 
+#include "cli/amounts.h"
 #include "heap/figures.h"
 #include "heap/handshake.h"
 #include "heap/tally.h"
@@ -180,7 +181,7 @@ std::vector<std::string> WatchedProcess::finish() {
                     "mapped directly, "
                     "as by a built-in allocator or a garbage collector, or is stacks and globals. Build with the "
                     "system's allocator to see more.",
-                    program, bytes_text(memory_.highest_anonymous), bytes_text(explained)));
+                    program, cli::bytes_text(memory_.highest_anonymous), cli::bytes_text(explained)));
   }
   if (heap_.lost_blocks != 0 || heap_.stack_count >= heap_.stacks.size()) {
     notes.push_back(

@@ -5,7 +5,6 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include <filesystem>
 #include <fstream>
 #include <sstream>
 
@@ -44,10 +43,15 @@ bool any_mapping(int process, Visitor visit) {
 
 }  // namespace
 
-std::string read_small_file(const std::string& path) {
+std::string read_small_file(const std::filesystem::path& path) {
   std::ostringstream content;
   content << std::ifstream(path, std::ios::binary).rdbuf();
   return content.str();
+}
+
+std::optional<int> perf_paranoia() {
+  int level = 0;
+  return std::ifstream("/proc/sys/kernel/perf_event_paranoid") >> level ? std::optional(level) : std::nullopt;
 }
 
 bool maps_segment(int process, int segment) {

@@ -2,12 +2,17 @@
 #pragma once
 
 #include <chrono>
+#include <filesystem>
+#include <optional>
 #include <string>
 
 namespace causal::process {
 
 // The whole of a small file, or nothing.
-std::string read_small_file(const std::string& path);
+std::string read_small_file(const std::filesystem::path& path);
+
+// kernel.perf_event_paranoid, if this kernel has it.
+std::optional<int> perf_paranoia();
 
 // Whether the process has this System V segment attached.
 bool maps_segment(int process, int segment);

@@ -7,32 +7,12 @@ namespace {
 
 using counters::Address;
 using counters::CodePoint;
-using counters::Mode;
 using counters::Sample;
 
 constexpr std::size_t kMostOperands = 4;
 constexpr std::uint64_t kLeastAgreeingSamples = 3;
 // A thread has only four debug registers, so no suspect keeps one for long.
 constexpr std::chrono::milliseconds kWatchTime{100};
-
-std::vector<CodePoint> callers(const counters::AddressSpaces& spaces, const Sample& sample, bool frameless) {
-  std::vector<CodePoint> chain;
-  const auto append = [&](const std::vector<Address>& addresses, Mode mode) {
-    // The first is where the thread is; the others are return addresses, just past their calls.
-    for (std::size_t i = mode == sample.mode ? 1 : 0; i < addresses.size(); ++i) {
-      CodePoint point = code_point(spaces, sample.process, mode, Address{raw(addresses[i]) - 1});
-      if (mode == Mode::kUser && point.file.empty()) return;  // The frame pointers have gone astray.
-      chain.push_back(std::move(point));
-    }
-  };
-  append(sample.kernel_chain, Mode::kKernel);
-  std::vector<Address> user_chain = sample.user_chain;
-  if (frameless && sample.stack_top && !user_chain.empty()) {
-    user_chain.insert(user_chain.begin() + 1, Address{*sample.stack_top});  // Frame pointers skip this caller.
-  }
-  append(user_chain, Mode::kUser);
-  return chain;
-}
 
 }  // namespace
 
@@ -74,8 +54,7 @@ Evidence::Suspect& Evidence::charge(const CodePoint& point, const LockedAccess* 
   if (access != nullptr) suspect.access = access;
   ++suspect.samples;
   suspect.places[{sample.thread, sample.cpu}] += {1, weight};
-  if (auto chain = callers(spaces_, sample, access != nullptr && access->frameless); !chain.empty())
-    ++suspect.chains[std::move(chain)];
+  if (auto chain = callers_.of(sample); !chain.empty()) ++suspect.chains[std::move(chain)];
   return suspect;
 }
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "split_lock/breakpoint.h"
+#include "split_lock/callers.h"
 #include "split_lock/findings.h"
 #include "split_lock/lock_finder.h"
 
@@ -17,7 +18,8 @@ namespace causal::split_lock {
 
 class Evidence {
  public:
-  Evidence(Method method, const counters::AddressSpaces& spaces) : method_(method), spaces_(spaces) {}
+  Evidence(Method method, const counters::AddressSpaces& spaces, ChainParts chains = {})
+      : method_(method), spaces_(spaces), callers_(chains, spaces, locator_) {}
 
   // Returns the instruction, if the sample is known by now to be of a split lock.
   std::optional<counters::CodePoint> add(const counters::Sample& sample, std::chrono::nanoseconds time,
@@ -62,6 +64,7 @@ class Evidence {
   const counters::AddressSpaces& spaces_;
   counters::Locator locator_;
   LockFinder finder_{locator_};
+  Callers callers_;
   std::map<counters::CodePoint, Suspect> suspects_;
   std::uint64_t unreadable_ = 0;
 };

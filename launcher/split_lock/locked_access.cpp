@@ -79,7 +79,6 @@ std::map<std::uint64_t, LockedAccess> locked_accesses(std::span<const std::uint8
   std::set<std::uint64_t> targets{function.size()};
   // A jump through a table can land anywhere, and so can the way back from a part that the compiler moved out.
   bool any_place_is_a_target = false;
-  bool moves_stack = false;
   ZydisDecodedInstruction instruction{};
   ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
   for (std::uint64_t offset = 0; offset < function.size(); offset += instruction.length) {
@@ -90,9 +89,6 @@ std::map<std::uint64_t, LockedAccess> locked_accesses(std::span<const std::uint8
     }
     if (auto access = as_locked(instruction, {operands, instruction.operand_count})) accesses[offset] = *access;
     const ZydisInstructionCategory category = instruction.meta.category;
-    if (category != ZYDIS_CATEGORY_RET && writes({operands, instruction.operand_count}, place_of(ZYDIS_REGISTER_RSP))) {
-      moves_stack = true;
-    }
     if (category != ZYDIS_CATEGORY_COND_BR && category != ZYDIS_CATEGORY_UNCOND_BR) continue;
     const bool direct = instruction.operand_count > 0 && operands[0].type == ZYDIS_OPERAND_TYPE_IMMEDIATE;
     const std::uint64_t target = direct ? offset + instruction.length + operands[0].imm.value.u : function.size();
@@ -101,7 +97,6 @@ std::map<std::uint64_t, LockedAccess> locked_accesses(std::span<const std::uint8
   }
   for (auto& [offset, access] : accesses) {
     access.end_is_reached_otherwise = any_place_is_a_target || targets.contains(offset + access.length);
-    access.frameless = !moves_stack && !any_place_is_a_target;
   }
   return accesses;
 }

@@ -31,7 +31,6 @@ struct LockedAccess {
 
   bool overwrites_address = false;        // The registers after it no longer say where it went.
   bool end_is_reached_otherwise = false;  // A thread that is at its end may not have run it.
-  bool frameless = false;                 // Its function leaves the stack pointer at the return address throughout.
 
   // `code` is where the instruction is in the process.
   std::optional<counters::Address> target(counters::Address code, std::span<const std::uint64_t> registers) const;

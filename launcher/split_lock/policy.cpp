@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "counters/machine.h"
+#include "process/procfs.h"
 
 namespace causal::split_lock {
 namespace {
@@ -43,9 +44,10 @@ Policy policy_for(const std::string& cpu_flags, const std::string& command_line,
 }
 
 Policy kernel_policy() {
-  using counters::kernel_text;
-  return policy_for(counters::cpuinfo_field(kernel_text("/proc/cpuinfo"), "flags"), kernel_text("/proc/cmdline"),
-                    kernel_text("/proc/sys/kernel/split_lock_mitigate"));
+  using process::read_small_file;
+  return policy_for(counters::cpuinfo_field(process::read_small_file("/proc/cpuinfo"), "flags"),
+                    process::read_small_file("/proc/cmdline"),
+                    process::read_small_file("/proc/sys/kernel/split_lock_mitigate"));
 }
 
 }  // namespace causal::split_lock

@@ -9,6 +9,7 @@
 #include "cli/error.h"
 #include "counters/remarks.h"
 #include "counters/sampler.h"
+#include "process/procfs.h"
 #include "split_lock/evidence.h"
 #include "split_lock/model_events.h"
 
@@ -22,7 +23,7 @@ constexpr std::uint64_t kNanosecondsPerSecond = 1'000'000'000;
 
 // The plan that counts split locks, or else the reason that there is none.
 std::pair<std::optional<counters::Plan>, std::string> counter_plan(const Settings& settings) {
-  const counters::CpuModel cpu = counters::cpu_model(counters::kernel_text("/proc/cpuinfo"));
+  const counters::CpuModel cpu = counters::cpu_model(process::read_small_file("/proc/cpuinfo"));
   const auto event = settings.event ? counters::named_event(*settings.event) : event_for(cpu, counters::hybrid_pmus());
   if (!event)
     return {std::nullopt, fmt::format("no event is known for family {:#x}, model {:#x}", cpu.family, cpu.model)};
@@ -44,6 +45,19 @@ std::map<std::string, Share> shares(const ByPlace& samples, const ByPlace& hits,
     }
   }
   std::erase_if(rows, [](const auto& row) { return row.second.hits.samples == 0 && row.first != "all"; });
+  return rows;
+}
+
+// An inherited counter gives one sum for a command and all that it starts, but its samples name their threads.
+counters::CountRows with_threads(counters::CountRows rows, const ByPlace& samples) {
+  std::map<pid_t, double> estimates;
+  for (const auto& [place, tally] : samples) estimates[place.thread] += static_cast<double>(tally.weight);
+  if (estimates.size() < 2) return rows;
+  const counters::Count sum = rows.back().counts[0];
+  for (const auto& [thread, estimate] : estimates) {
+    const counters::Count count{estimate / (sum.scaled ? sum.running.value_or(1) : 1), sum.running, true};
+    rows.insert(rows.end() - 1, {fmt::format("thread {}", thread), {count}});
+  }
   return rows;
 }
 
@@ -95,17 +109,20 @@ Findings search(counters::Watch& watch, const Settings& settings, const Listener
 
   counters::Modes modes = watch.modes();
   modes.kernel = modes.kernel && plan;
-  const counters::Sampling sampling{
-      findings.period, {settings.chains, kRegisterMask, settings.chains}, watch.ring_pages(), !plan};
+  const counters::SampleLayout layout{settings.chains.user || settings.chains.kernel, kRegisterMask,
+                                      settings.chains.user ? kStackBytes : 0};
+  const counters::Sampling sampling{findings.period, layout, watch.ring_pages(), !plan};
   counters::Sampler sampler(event, sampling, watch.places(), modes);
   if (!sampler.reason().empty()) throw Error("cannot take samples: " + sampler.reason(), "");
   std::optional<counters::CountLog> log;
   if (plan) log.emplace(*plan, watch);
 
-  Evidence evidence(findings.method, sampler.spaces());
+  Evidence evidence(findings.method, sampler.spaces(), settings.chains);
+  std::uint64_t hits = 0;
   ByPlace samples, recent_samples, recent_hits;
   const auto start = std::chrono::steady_clock::now().time_since_epoch();
   const auto consume = [&](const counters::Sample& sample, std::chrono::nanoseconds time) {
+    if (hits == settings.most_hits) return;
     const Place place{sample.thread, sample.cpu};
     const std::int64_t span = log ? 0 : std::max<std::int64_t>(sample.since_last.count(), 0);
     const Tally tally{1, std::max(findings.period, static_cast<std::uint64_t>(span))};
@@ -113,6 +130,7 @@ Findings search(counters::Watch& watch, const Settings& settings, const Listener
     const auto point = evidence.add(sample, time, tally.weight);
     if (!point) return;
     recent_hits[place] += tally;
+    if (++hits == settings.most_hits) watch.stop();
     if (!listener.hit) return;
     listener.hit({std::chrono::duration<double>(time - start).count(), sample, evidence.locator().site_at(*point)});
   };
@@ -121,9 +139,14 @@ Findings search(counters::Watch& watch, const Settings& settings, const Listener
     evidence.poll();
   };
   const bool by_cpu = watch.places().front().cpu >= 0;
+  const auto counts = [&](counters::CountRows rows, const ByPlace& sampled) {
+    return modes.from_exec ? with_threads(std::move(rows), sampled) : rows;
+  };
   const auto close_interval = [&](double seconds) {
-    const auto recent = shares(std::exchange(recent_samples, {}), std::exchange(recent_hits, {}), by_cpu);
-    findings.intervals.push_back(log ? Period{seconds, log->close_interval()} : Period{seconds, {}, recent});
+    findings.intervals.push_back(log ? Period{seconds, counts(log->close_interval(), recent_samples)}
+                                     : Period{seconds, {}, shares(recent_samples, recent_hits, by_cpu)});
+    recent_samples.clear();
+    recent_hits.clear();
     listener.interval(findings);
   };
   findings.exit = watch.run({poll, close_interval});
@@ -132,6 +155,7 @@ Findings search(counters::Watch& watch, const Settings& settings, const Listener
   if (log) findings.total.counts = log->totals();
   sampler.finish(consume);
   evidence.poll();
+  if (log) findings.total.counts = counts(std::move(findings.total.counts), samples);
   if (!log) findings.total.shares = shares(samples, evidence.hits(), by_cpu);
   findings.sites = evidence.findings();
   findings.found = std::any_of(findings.sites.begin(), findings.sites.end(), [](const auto& s) { return s.confirmed; });

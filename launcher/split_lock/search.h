@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "counters/watch.h"
+#include "split_lock/callers.h"
 #include "split_lock/findings.h"
 
 namespace causal::split_lock {
@@ -13,7 +14,8 @@ struct Settings {
   std::optional<std::string> event;  // In place of the model's.
   std::uint64_t event_period = 0;
   std::uint64_t frequency = 0;
-  bool chains = false;
+  ChainParts chains;
+  std::optional<std::uint64_t> most_hits;  // The watch ends after so many samples of split locks.
 };
 
 struct Hit {

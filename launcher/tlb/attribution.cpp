@@ -14,7 +14,7 @@ using counters::Mode;
 #if defined(__aarch64__)
 constexpr counters::SampleLayout kCallerLayout{.register_mask = 1ULL << 30};
 #else
-constexpr counters::SampleLayout kCallerLayout{.stack_top = true};
+constexpr counters::SampleLayout kCallerLayout{.stack_bytes = sizeof(std::uint64_t)};
 #endif
 
 void sort_by_events(auto& counts) {
@@ -39,7 +39,8 @@ void Attribution::poll(const std::function<void(pid_t)>& seen) {
 void Attribution::add(const counters::Sample& sample) {
   const counters::AddressSpaces& spaces = sampler_.spaces();
   Origin origin{code_point(spaces, sample.process, sample.mode, sample.code)};
-  const Address back{(sample.registers.empty() ? sample.stack_top.value_or(0) : sample.registers[0]) - 1};
+  const std::vector<std::uint64_t>& words = sample.registers.empty() ? sample.stack : sample.registers;
+  const Address back{(words.empty() ? 0 : words.front()) - 1};
   const counters::Mapping* caller = spaces.find(sample.process, back);
   if (caller != nullptr && caller->executable) origin.caller = code_point(spaces, sample.process, Mode::kUser, back);
   origins_[origin] += result_.period;

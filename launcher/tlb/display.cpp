@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "cli/amounts.h"
 #include "counters/json.h"
 #include "counters/table.h"
 
@@ -84,7 +85,7 @@ std::string coverage_text(const Observation& seen, std::size_t top) {
   std::vector<Row> rows{{"resident", "in huge pages", "eligible", "process", "address", "mapping"}};
   for (const LargeMapping& large : seen.mappings) {
     const auto resident = static_cast<double>(large.resident_bytes);
-    rows.push_back({counters::bytes_text(resident), percent_text(static_cast<double>(large.huge_bytes) / resident),
+    rows.push_back({cli::bytes_text(resident), percent_text(static_cast<double>(large.huge_bytes) / resident),
                     large.eligible ? "yes" : "no", std::to_string(large.process),
                     fmt::format("{:#x}", raw(large.mapping.begin)), mapping_label(large.mapping)});
   }

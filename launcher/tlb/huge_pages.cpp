@@ -8,6 +8,7 @@
 
 #include "counters/address_spaces.h"
 #include "counters/machine.h"
+#include "process/procfs.h"
 
 namespace causal::tlb {
 namespace {
@@ -55,7 +56,7 @@ std::vector<LargeMapping> large_mappings(pid_t process, const std::string& smaps
 }
 
 std::string transparent_huge_page_mode() {
-  const std::string choices = counters::kernel_text("/sys/kernel/mm/transparent_hugepage/enabled");
+  const std::string choices = process::read_small_file("/sys/kernel/mm/transparent_hugepage/enabled");
   const std::size_t open = choices.find('[');
   return open == std::string::npos ? "" : choices.substr(open + 1, choices.find(']') - open - 1);
 }
@@ -67,7 +68,7 @@ void CoverageWatch::poll() {
   while (smaps.empty() && !waiting_.empty()) {
     const auto next = waiting_.upper_bound(last_read_);
     last_read_ = waiting_.extract(next != waiting_.end() ? next : waiting_.begin()).value();
-    smaps = counters::kernel_text(fmt::format("/proc/{}/smaps", last_read_));
+    smaps = process::read_small_file(fmt::format("/proc/{}/smaps", last_read_));
   }
   std::vector<LargeMapping> mappings = large_mappings(last_read_, smaps);
   if (!mappings.empty() && resident(mappings) >= resident(largest_[last_read_])) {

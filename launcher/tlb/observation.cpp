@@ -9,12 +9,13 @@
 
 #include "cli/error.h"
 #include "counters/remarks.h"
+#include "process/procfs.h"
 #include "tlb/shootdowns.h"
 
 namespace causal::tlb {
 namespace {
 
-Shootdowns read_shootdowns() { return parse_shootdowns(counters::kernel_text("/proc/interrupts")); }
+Shootdowns read_shootdowns() { return parse_shootdowns(process::read_small_file("/proc/interrupts")); }
 
 // A process's mappings can be read with no counter at all; CPUs have nothing else to show.
 void require_some_event(const counters::Watch& watch, const counters::Plan& plan, const counters::CountLog& log) {
@@ -62,7 +63,7 @@ Observation observe(counters::Watch& watch, const Settings& settings,
   counters::CountLog log(plan, watch);
   require_some_event(watch, plan, log);
 
-  Observation seen{.meaning = meaning_for(counters::cpu_model(counters::kernel_text("/proc/cpuinfo"))),
+  Observation seen{.meaning = meaning_for(counters::cpu_model(process::read_small_file("/proc/cpuinfo"))),
                    .kernel = watch.modes().kernel,
                    .huge_page_mode = transparent_huge_page_mode()};
   for (const counters::Event& event : plan.events()) {

@@ -9,7 +9,7 @@ using namespace causal::counters;
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   if (size == 0) return 0;
-  const SampleLayout layout{(data[0] & 1) != 0, std::uint64_t{data[0]} >> 2U, (data[0] & 2) != 0};
+  const SampleLayout layout{(data[0] & 1) != 0, std::uint64_t{data[0]} >> 2U, (data[0] & 2U) * 4};
   std::vector<Record> records;
   parse_records({data + 1, size - 1}, layout, records);
 

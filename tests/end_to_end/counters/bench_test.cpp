@@ -34,8 +34,8 @@ TEST_F(Bench, AFailingCommandStopsItWithItsStderrAndIsCleanedUpAfter) {
 
 TEST_F(Bench, FailuresCanBeIgnoredAllOrByCode) {
   EXPECT_EQ(report("causal bench -r 2 -i --json 'kill -TERM $$'")["results"][0]["exit_codes"], json({143, 143}));
-  box_.must("causal bench -r 1 --ignore-exit-codes 3-5 'exit 4'");
-  expect_refusal("causal bench -r 1 --ignore-exit-codes 3 'exit 4'", 1, "status 4");
+  box_.must("causal bench -r 1 --ignore-failure=3-5 'exit 4'");
+  expect_refusal("causal bench -r 1 --ignore-failure=3 'exit 4'", 1, "status 4");
 }
 
 TEST_F(Bench, PeakMemoryIsEachCommandsOwn) {

@@ -1,5 +1,6 @@
 // `causal tlb` and `causal split-lock`.
 #include "fixture.h"
+#include "process/procfs.h"
 
 namespace causal::testing {
 namespace {
@@ -90,7 +91,7 @@ class SplitLock : public PerfCommandTest {
  protected:
   void SetUp() override {
     PerfCommandTest::SetUp();
-    build("locks", "-fno-omit-frame-pointer");
+    build("locks", "-fomit-frame-pointer");
   }
 
   json search(const std::string& arguments) const {
@@ -100,7 +101,7 @@ class SplitLock : public PerfCommandTest {
   // Where split locks are trapped or throttled, the time goes to the kernel, or the program dies. A virtual machine's
   // host may stop a whole CPU for seconds at each one, so there they are taken only on request.
   bool runs_split_locks() const {
-    const bool is_virtual = contains(counters::kernel_text("/proc/cpuinfo"), " hypervisor");
+    const bool is_virtual = contains(process::read_small_file("/proc/cpuinfo"), " hypervisor");
     if (is_virtual && std::getenv("CAUSAL_TEST_SPLIT_LOCKS") == nullptr) return false;
     const json mode = search("--- true")["policy"]["mode"];
     return mode == "undetected" || mode == "off";
@@ -173,6 +174,42 @@ TEST_F(SplitLock, AFindingHasItsLineOperandAndCallerAndTripsTheGate) {
   seen["sites"] = json::array({*site});
   seen["total"] = search("--- true")["total"];
   expect_fields_of("split-lock-1.json", seen);
+}
+
+TEST_F(SplitLock, EitherPartOfTheChainsCanBeLeftOut) {
+  build("memory");
+  const auto chains = [&](const std::string& flags) {
+    return report("causal split-lock --json -e page-faults -T 2 " + flags + " --- ./memory 1")["sites"][0]["chains"];
+  };
+  EXPECT_GE(chains("-g --no-kernel-callchain")[0]["callers"].size(), 3U);
+  EXPECT_TRUE(chains("-g --no-user-callchain").empty());
+  expect_refusal("causal split-lock --no-user-callchain --- true", 2, "Add -g");
+}
+
+TEST_F(SplitLock, TheThreadsOfACommandHaveEstimatesThatAddUp) {
+  build("memory");
+  const json rows =
+      report("causal split-lock --json -e page-faults -T 1 --- sh -c './memory 1; ./memory 2; :'")["total"]["rows"];
+  ASSERT_EQ(rows.size(), 4U);
+  double sum = 0;
+  for (std::size_t thread = 0; thread < 3; ++thread) {
+    EXPECT_EQ(rows[thread]["count"]["scaled"], true);
+    sum += rows[thread]["count"]["value"].get<double>();
+  }
+  EXPECT_EQ(rows[3]["count"]["value"], sum);
+}
+
+TEST_F(SplitLock, ALimitOnSamplesEndsTheWatch) {
+  build("memory");
+  EXPECT_EQ(report("causal split-lock --json -e page-faults -T 1 -N 20 --- ./memory 1 1000000")["samples"], 20);
+  expect_refusal("causal split-lock -N 0 --- true", 2, "--exit-N cannot be 0");
+}
+
+TEST_F(SplitLock, NotesCanBeLeftOutAndOurOwnUsageShown) {
+  EXPECT_TRUE(contains(box_.must("causal split-lock --method timer --- true"), "note: "));
+  const Outcome outcome = box_.run("causal split-lock --method timer -q --usage-self 10 --- sleep 0.1");
+  EXPECT_FALSE(contains(outcome.out, "note: ")) << outcome.out;
+  EXPECT_TRUE(contains(outcome.err, "% of a core in user mode")) << outcome.err;
 }
 
 TEST_F(SplitLock, TheTimerRefusesToSpeakForGuests) {

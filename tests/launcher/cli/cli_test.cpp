@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "cli/amounts.h"
 #include "cli/error.h"
 #include "cli/parser.h"
 #include "cli/terminal.h"
@@ -25,6 +26,16 @@ Parsed parse(const Words& arguments) {
                         }};
   dispatch({command}, arguments);
   return parsed;
+}
+
+TEST(Amounts, HaveThreeDigitsAndNoExponent) {
+  EXPECT_EQ(bytes_text(512), "512 B");
+  EXPECT_EQ(bytes_text(1000), "1000 B");
+  EXPECT_EQ(bytes_text(-1536), "-1.50 KiB");
+  EXPECT_EQ(bytes_text(1024 * 1024 - 1), "1.00 MiB");
+  EXPECT_EQ(amount_text(2.5), "2.50");
+  EXPECT_EQ(amount_text(9999), "10.0 k");
+  EXPECT_EQ(amount_text(999'600), "1.00 M");
 }
 
 TEST(Parser, LeavesTheProgramsOwnWordsAlone) {

@@ -183,7 +183,7 @@ TEST_F(Kernel, ACounterWhoseExecNeverCameIsUnavailable) {
 TEST_F(Kernel, SamplesArriveWholeAndInOrderAsTheRingWraps) {
   Pages pages(3000);
   std::vector<Address> touched, sampled;
-  Sampler sampler({"faults", {kFaults}}, {1, {.stack_top = true}, 8}, {kSelf}, {});
+  Sampler sampler({"faults", {kFaults}}, {1, {.stack_bytes = 8}, 8}, {kSelf}, {});
   const auto consume = [&](const Sample& sample, auto /*time*/) {
     if (pages.holds(sample.data)) sampled.push_back(sample.data);
   };

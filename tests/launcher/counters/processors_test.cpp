@@ -26,11 +26,13 @@ TEST(SplitLockEvent, EachGenerationHasItsOwnCode) {
   EXPECT_EQ(config_for(Vendor::kIntel, 6, 0x6a), 0x10f4U);
   EXPECT_EQ(config_for(Vendor::kIntel, 6, 0x8f), 0x102cU);
   EXPECT_EQ(config_for(Vendor::kIntel, 6, 0x96), 0x40063U);
+  EXPECT_EQ(config_for(Vendor::kIntel, 18, 0x03), 0x102cU);
   EXPECT_EQ(config_for(Vendor::kAmd, 0x19, 1), 0x125U);
 }
 
 TEST(SplitLockEvent, AnUnknownModelGetsNoGuess) {
   EXPECT_EQ(config_for(Vendor::kIntel, 6, 0xaf), 0U);
+  EXPECT_EQ(config_for(Vendor::kIntel, 6, 0x03), 0U);
   EXPECT_EQ(config_for(Vendor::kIntel, 19, 0x55), 0U);
   EXPECT_EQ(config_for(Vendor::kAmd, 0x15, 1), 0U);
   EXPECT_EQ(config_for(Vendor::kOther, 6, 0x55), 0U);

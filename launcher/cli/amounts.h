@@ -1,0 +1,14 @@
+// Large numbers for a person to read: three significant digits and a prefix.
+#pragma once
+
+#include <string>
+
+namespace causal::cli {
+
+// As in "1.25 M".
+std::string amount_text(double amount);
+
+// As in "512 B" or "1.50 MiB".
+std::string bytes_text(double bytes);
+
+}  // namespace causal::cli
