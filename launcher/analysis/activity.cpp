@@ -11,8 +11,9 @@ constexpr double kChanceWeight = 2;  // In experiments: how far the variance is 
 constexpr std::size_t kFewestToBeEven = 8;
 
 // False if the run was killed long after it last wrote its samples.
-bool has_samples(const profile::Run& run) {
-  return run.runtime.baselines.count() > 0 && (run.from_coz || run.runtime.time * 2 >= run.slices.back().start);
+bool has_samples(const profile::Run& run, std::size_t place) {
+  return profile::entry_of(run.runtime.baselines, place).count() > 0 &&
+         (run.from_coz || run.runtime.time * 2 >= run.slices.back().start);
 }
 
 std::optional<Activity::Overall> overall_activity(const Selection& comparisons) {
@@ -24,14 +25,16 @@ std::optional<Activity::Overall> overall_activity(const Selection& comparisons) 
   const profile::Run* previous = nullptr;
   for (const Comparison* one : comparisons) {
     const profile::Run* run = one->observation->run;
-    if (run == std::exchange(previous, run) || !has_samples(*run)) continue;
+    const std::size_t place = one->observation->place;
+    if (run == std::exchange(previous, run) || !has_samples(*run, place)) continue;
     const auto samples = run->samples.find(target);
     if (samples == run->samples.end()) continue;
     count += samples->second.count;
     time += as_double(samples->second.time);
-    baseline_time += as_double(samples->second.baseline_time);
+    baseline_time += as_double(profile::entry_of(samples->second.baseline_time, place));
     // The experiments' activity is measured without stalls, so this must be too.
-    baselines += as_double(run->runtime.baselines) * (run->from_coz ? 1 : 1 - one->reference.stalled_share);
+    baselines += as_double(profile::entry_of(run->runtime.baselines, place)) *
+                 (run->from_coz ? 1 : 1 - one->reference.stalled_share);
   }
   if (count == 0 || time == 0) return std::nullopt;
   const double period = time / count;

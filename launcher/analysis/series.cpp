@@ -53,7 +53,13 @@ std::map<profile::PointId, Series> gather_series(const profile::Profile& profile
         series.push_back({run, &slice, &seen, when, latency ? as_double(slice.duration) : seen.time});
       }
     }
-    for (const auto& [point, first] : first_of_run) streams.assign(*run, std::span(all[point]).subspan(first));
+    for (const auto& [point, first] : first_of_run) {
+      const std::span own = std::span(all[point]).subspan(first);
+      const std::vector<std::string>& names = run->runtime.points;
+      const std::size_t place = std::find(names.begin(), names.end(), profile[point].name) - names.begin();
+      for (Observation& observation : own) observation.place = place;
+      streams.assign(*run, own);
+    }
   }
   return all;
 }

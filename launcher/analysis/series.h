@@ -23,6 +23,7 @@ struct Observation {
   // A stream is the observations that are compared with each other: those of one run, or, where a run has only
   // baselines or none, those of all such runs of its command.
   std::size_t stream = 0;
+  std::size_t place = 0;    // Of its point, in the run's times by point.
   bool interleaved = true;  // False where no baseline can be near in time.
 
   double speedup() const { return slice->speedup; }

@@ -186,16 +186,18 @@ void Conductor::record(const std::vector<Reading>& readings, const std::optional
                                  .selected_samples = static_cast<std::uint64_t>(
                                      std::llround(static_cast<double>(lab_.selected_samples) * share_measured)),
                                  .selected_time = first.target_time};
+  std::set<std::string> names;
   for (const Reading& reading : readings) {
     learn(reading, choice);
+    const std::string name = reading.point < lab_.meter.size() ? lab_.meter[reading.point].name : "end-to-end";
+    names.insert(name);
     if (reading.latency) {
       experiment.latency.push_back(*reading.latency);
     } else {
-      experiment.throughput.push_back(
-          {reading.point < lab_.meter.size() ? lab_.meter[reading.point].name : "end-to-end", reading.visits,
-           reading.virtual_time});
+      experiment.throughput.push_back({name, reading.visits, reading.virtual_time});
     }
   }
+  if (experiment.speedup == 0) lab_.book.keep_as_baseline(names);
   if (!target) return;
   experiment.selected = lab_.targets[*target];
   supervisor_.record(experiment);

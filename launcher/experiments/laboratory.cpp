@@ -71,6 +71,7 @@ void Laboratory::publish() {
 void Laboratory::begin_slice(const std::optional<Choice>& choice) {
   choice_ = choice;
   selected_samples = 0;
+  book.begin_slice();
   if (choice) book.mark_tried(choice->target);
   terms_ = session.new_terms(choice ? choice->speedup : 0);
   slice_start = terms_.start;
@@ -83,22 +84,23 @@ void Laboratory::refresh_slice() {
 
 void Laboratory::collect() {
   const Instant time = now();
+  // Time in which the whole job was stopped, as by Ctrl-Z, would make every target seem less active.
+  const Duration elapsed = std::min(time, std::max(session.orders().valid_until.get(), collected_)) - collected_;
   session.keep_alive(time);
   meter.poll(time);
-  const bool in_baseline = !choice_ || choice_->speedup == 0;
   for (const session::Sample& sample : session.take_samples()) {
     const Attribution attribution = code.attribute(sample);
     rates.add(sample, attribution.targets);
     if (!is_recording) continue;
-    book.add(sample, attribution, in_baseline);
+    book.add(sample, attribution);
     for (const TargetId target : targets.members(attribution.targets)) {
       scheduler.sampled(target, sample.weight);
       if (choice_ && target == choice_->target) ++selected_samples;
     }
   }
   if (is_recording) {
-    book.add_time(time - collected_, in_baseline);
-    scheduler.elapsed(time - collected_);
+    book.add_time(elapsed);
+    scheduler.elapsed(elapsed);
   }
   collected_ = time;
   breakpoints.watch_silent_latencies(meter);

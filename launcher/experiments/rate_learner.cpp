@@ -9,6 +9,9 @@ namespace {
 constexpr std::size_t kSamplesKept = 256;
 // A band with fewer is pooled with its neighbour.
 constexpr int kLeastSamples = 6;
+// Delivering a sample takes some microseconds, which would be given to whatever runs first in a stretch. The youngest
+// of many samples tells how many; that of a few may be far older.
+constexpr Duration kMostLateness = 12us;
 
 }  // namespace
 
@@ -26,14 +29,13 @@ std::size_t RateLearner::place_of(delay::Site site) {
 }
 
 void RateLearner::add(const session::Sample& sample, TargetSet targets) {
-  const int band = delay::band_of(sample.age);
-  if (sample.site == delay::Site{} || band == delay::kBands - 1) return;
+  if (sample.site == delay::Site{} || delay::band_of(sample.age) == delay::kBands - 1) return;
   const std::size_t place = place_of(sample.site);
   History& history = histories_[place];
   history.in_call = sample.in_call != 0;
   history.last_use = ++uses_;
   if (history.recent.size() < kSamplesKept) history.recent.emplace_back();
-  history.recent[history.count++ % kSamplesKept] = {static_cast<float>(sample.weight.count()), targets, band};
+  history.recent[history.count++ % kSamplesKept] = {static_cast<float>(sample.weight.count()), targets, sample.age};
   changed_.insert(place);
   for (const TargetId target : targets_.members(targets)) places_[target].insert(place);
 }
@@ -42,7 +44,7 @@ void RateLearner::add(const session::Sample& sample, TargetSet targets) {
 // over are a rare slow path, which stays unknown and is charged by sample.
 std::vector<RateLearner::Group> RateLearner::groups_of(const History& history) {
   std::array<int, delay::kBands> counts{};
-  for (const Observation& seen : history.recent) ++counts[seen.band];
+  for (const Observation& seen : history.recent) ++counts[history.band_of(seen)];
   if (history.in_call)
     return counts[0] >= kLeastSamples ? std::vector<Group>{{0, delay::kBands - 1}} : std::vector<Group>{};
   std::vector<Group> groups;
@@ -63,9 +65,10 @@ bool RateLearner::write_shares(std::size_t place, TargetId target) {
   bool is_seen = false;
   for (const Observation& seen : history.recent) {
     const std::vector<TargetId>& members = targets_.members(seen.targets);
-    all[seen.band] += seen.weight;
+    const int band = history.band_of(seen);
+    all[band] += seen.weight;
     if (!std::binary_search(members.begin(), members.end(), target)) continue;
-    in_target[seen.band] += seen.weight;
+    in_target[band] += seen.weight;
     is_seen = true;
   }
   for (const Group group : groups_of(history)) {
@@ -79,9 +82,12 @@ bool RateLearner::write_shares(std::size_t place, TargetId target) {
 
 void RateLearner::publish(delay::SliceId slice, TargetId target) {
   for (const std::size_t place : changed_) {
-    const std::vector<Group> groups = groups_of(histories_[place]);
+    History& history = histories_[place];
+    history.lateness = kMostLateness;
+    for (const Observation& seen : history.recent) history.lateness = std::min(history.lateness, seen.age);
+    const std::vector<Group> groups = groups_of(history);
     table_.rates[place].known_bands.set(groups.empty() ? 0 : (2U << groups.back().last) - 1);
-    table_.rates[place].site.set(histories_[place].site);
+    table_.rates[place].site.set(history.site);
   }
   changed_.clear();
   std::erase_if(places_[target], [&](std::size_t place) {

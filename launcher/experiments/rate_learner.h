@@ -21,7 +21,7 @@ class RateLearner {
   struct Observation {
     float weight = 0;
     TargetSet targets{};
-    int band = 0;
+    Duration age{};
   };
 
   struct History {
@@ -30,6 +30,9 @@ class RateLearner {
     std::uint64_t last_use = 0;
     std::size_t count = 0;
     std::vector<Observation> recent;
+    Duration lateness{};  // How long after it is due a sample arrives.
+
+    int band_of(const Observation& seen) const { return delay::band_of(std::max(seen.age - lateness, 0ns)); }
   };
 
   // The bands of age, from `first` to `last`, that share one estimate.

@@ -14,7 +14,7 @@ constexpr std::size_t kLongestQuote = 200;
 
 }  // namespace
 
-void SampleBook::add(const session::Sample& sample, const Attribution& attribution, bool in_baseline) {
+void SampleBook::add(const session::Sample& sample, const Attribution& attribution) {
   if (attribution.spinning) return;  // Waiting, as if it were blocked.
   const std::vector<TargetId>& targets = targets_.members(attribution.targets);
   runtime_.sampled += sample.weight;
@@ -24,13 +24,32 @@ void SampleBook::add(const session::Sample& sample, const Attribution& attributi
     profile::Samples& samples = samples_[target];
     ++samples.count;
     samples.time += sample.weight;
-    if (in_baseline) samples.baseline_time += sample.weight;
+    slice_samples_[target] += sample.weight;
   }
 }
 
-void SampleBook::add_time(Duration real, bool in_baseline) {
+void SampleBook::add_time(Duration real) {
   runtime_.time += real;
-  if (in_baseline) runtime_.baselines += real;
+  slice_time_ += real;
+}
+
+void SampleBook::begin_slice() {
+  slice_samples_.clear();
+  slice_time_ = 0ns;
+}
+
+void SampleBook::keep_as_baseline(const std::set<std::string>& points) {
+  std::vector<std::string>& names = runtime_.points;
+  for (const std::string& point : points) {
+    const std::size_t place = std::find(names.begin(), names.end(), point) - names.begin();
+    if (place == names.size()) names.push_back(point);
+    const auto add_to = [&](profile::ByPoint& times, Duration time) {
+      times.resize(std::max(times.size(), place + 1));
+      times[place] += time;
+    };
+    add_to(runtime_.baselines, slice_time_);
+    for (const auto& [target, time] : slice_samples_) add_to(samples_[target].baseline_time, time);
+  }
 }
 
 void SampleBook::quote_source(profile::Samples& samples, std::map<std::string, Source>& sources) const {
@@ -63,7 +82,7 @@ void SampleBook::flush(profile::Writer& writer) {
   }
   writer.write(records, runtime_);
   samples_.clear();
-  runtime_ = {};
+  runtime_ = {.points = std::move(runtime_.points)};
 }
 
 }  // namespace causal::experiments

@@ -10,8 +10,13 @@ class SampleBook {
  public:
   explicit SampleBook(const Targets& targets) : targets_(targets) {}
 
-  void add(const session::Sample& sample, const Attribution& attribution, bool in_baseline);
-  void add_time(Duration real, bool in_baseline);
+  void add(const session::Sample& sample, const Attribution& attribution);
+  void add_time(Duration real);
+
+  // What a target does while a point is not being reached, as before a server's first request, says nothing of that
+  // point's cost. So what is added after `begin_slice` counts as a baseline only for the points that it measured.
+  void begin_slice();
+  void keep_as_baseline(const std::set<std::string>& points);
 
   // Its source is quoted in the profile, by which a later report finds the line again.
   void mark_tried(TargetId target) { tried_.insert(target); }
@@ -34,6 +39,8 @@ class SampleBook {
   const Targets& targets_;
   std::map<TargetId, profile::Samples> samples_;
   profile::Runtime runtime_;
+  std::map<TargetId, Duration> slice_samples_;
+  Duration slice_time_{};
   std::set<TargetId> tried_, quoted_;
   Duration in_scope_{};
   std::map<const OpenBinary*, Duration> out_of_scope_;

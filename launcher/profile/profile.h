@@ -46,7 +46,7 @@ struct Slice {
 struct SampleTotals {
   double count = 0;
   Nanoseconds time{};
-  Nanoseconds baseline_time{};
+  ByPoint baseline_time;
 };
 
 struct Run {

@@ -56,6 +56,11 @@ Nanoseconds as_time(long double value, double most = kLongestTime) {
 
 void accumulate(Nanoseconds& total, Nanoseconds more) { total = as_time((total + more).count()); }
 
+void accumulate(ByPoint& totals, const std::vector<double>& more) {
+  totals.resize(std::max(totals.size(), more.size()));
+  for (std::size_t i = 0; i < more.size(); ++i) accumulate(totals[i], as_time(more[i]));
+}
+
 // The lines of one file that were skipped for one reason.
 struct Skipped {
   std::size_t count = 0;
@@ -237,21 +242,22 @@ class Reader::Assembler {
     SampleTotals& totals = run.samples[*target];
     if (run.from_coz) {
       const Nanoseconds all = as_time(count("count") * kCozPeriod.count());
-      totals = {count("count"), all, all};
+      totals = {count("count"), all, {all}};
       return;
     }
     totals.count += count("count");
     accumulate(totals.time, time("time"));
-    accumulate(totals.baseline_time, time("baseline_time"));
+    accumulate(totals.baseline_time, record_.numbers("baseline_time"));
   }
 
   void take_runtime(Run& run) {
     if (run.from_coz) {
-      run.runtime = {time("time"), time("time")};
+      run.runtime = {time("time"), {time("time")}};
       return;
     }
     accumulate(run.runtime.time, time("time"));
-    accumulate(run.runtime.baselines, time("baselines"));
+    accumulate(run.runtime.baselines, record_.numbers("baselines"));
+    if (record_.has("points")) run.runtime.points = record_.texts("points");
     accumulate(run.runtime.sampled, time("sampled"));
     accumulate(run.runtime.unattributed, time("unattributed"));
     if (!record_.has("note") && !record_.has("cause")) return;

@@ -64,21 +64,30 @@ struct Experiment {
   std::vector<Latency> latency;
 };
 
+// A time for each of Runtime::points, in their order. Missing ones are zero.
+using ByPoint = std::vector<Nanoseconds>;
+
+inline Nanoseconds entry_of(const ByPoint& times, std::size_t place) {
+  return place < times.size() ? times[place] : Nanoseconds{};
+}
+
 // Samples and Runtime are increments: a run writes them now and then, and a reader adds them up.
 struct Samples {
   Target target;
   std::uint64_t count = 0;
-  Nanoseconds time{};           // What those samples stand for, summed over threads.
-  Nanoseconds baseline_time{};  // The part of `time` that fell in baselines.
-  std::string text;             // For a line: its source text, trimmed, by which it is found again after it moves.
-  std::string file_hash;        // Of the source file as it was during the run; empty if it could not be read.
+  Nanoseconds time{};     // What those samples stand for, summed over threads.
+  ByPoint baseline_time;  // The part of `time` that fell in the baselines that measured each point.
+  std::string text;       // For a line: its source text, trimmed, by which it is found again after it moves.
+  std::string file_hash;  // Of the source file as it was during the run; empty if it could not be read.
 };
 
 struct Runtime {
   Nanoseconds time{};          // Real time.
-  Nanoseconds baselines{};     // The real time in which Samples::baseline_time was gathered.
+  ByPoint baselines;           // The real time in which Samples::baseline_time was gathered.
   Nanoseconds sampled{};       // All the time that samples stand for, summed over threads.
   Nanoseconds unattributed{};  // The part of `sampled` that could be given to no line.
+  // The names of the points so far; the list only grows. Without it, the first of each ByPoint serves every point.
+  std::vector<std::string> points;
 };
 
 // Something that the reader of the results should know. A later one with the same id replaces it.

@@ -26,6 +26,12 @@ std::string new_run_id() {
 
 std::int64_t whole(std::uint64_t count) { return static_cast<std::int64_t>(count); }
 
+std::vector<std::int64_t> counts_of(const ByPoint& times) {
+  std::vector<std::int64_t> counts;
+  for (const Nanoseconds time : times) counts.push_back(time.count());
+  return counts;
+}
+
 double ratio(Nanoseconds part, Nanoseconds all) {
   return all.count() > 0 ? static_cast<double>(part.count()) / static_cast<double>(all.count()) : 0;
 }
@@ -136,11 +142,11 @@ void Writer::write(const std::vector<Samples>& samples, const Runtime& runtime) 
     state_->add_target(record, entry.target);
     state_->add_once(record, entry.target, "text", entry.text);
     state_->add_once(record, entry.target, "file_hash", entry.file_hash);
-    record.integer("time", entry.time.count()).integer("baseline_time", entry.baseline_time.count());
+    record.integer("time", entry.time.count()).integers("baseline_time", counts_of(entry.baseline_time));
     lines += record.integer("count", whole(entry.count)).line();
   }
   RecordBuilder record = state_->record("runtime");
-  record.text("run", state_->run()).integer("baselines", runtime.baselines.count());
+  record.text("run", state_->run()).texts("points", runtime.points).integers("baselines", counts_of(runtime.baselines));
   record.integer("sampled", runtime.sampled.count()).integer("unattributed", runtime.unattributed.count());
   state_->append(lines + record.integer("time", runtime.time.count()).line());
 }

@@ -24,9 +24,10 @@ constexpr std::uint64_t mix(std::uint64_t a, std::uint64_t b) {
 
 constexpr Site site_of(std::uint64_t a, std::uint64_t b) { return Site{mix(a, b) | 1}; }
 
-// Ages double from one band to the next; the last band has no end.
-inline constexpr int kBands = 12;
-inline constexpr int kFirstBandBits = 14;
+// Ages double from one band to the next; the last band has no end. The first is ten times as wide as the delay
+// with which a sample arrives, which blurs its age.
+inline constexpr int kBands = 10;
+inline constexpr int kFirstBandBits = 16;
 
 constexpr int band_of(Duration age) {
   const auto units = static_cast<std::uint64_t>(age.count()) >> kFirstBandBits;

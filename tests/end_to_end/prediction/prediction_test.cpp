@@ -65,6 +65,21 @@ TEST_F(Prediction, AFunctionIncludesItsCalleesWithOnlyASymbolTable) {
   EXPECT_NEAR(best()["curve"].back()["gain"], 0.5, 0.2);
 }
 
+// Judged by the whole run, each line would seem to run for only a part of the time, and gain half as much or less.
+TEST_F(Prediction, APointIsJudgedByTheTimeInWhichItIsReached) {
+  box.build(R"(#define UNTIL(ms) for (const double end = milliseconds() + ms; milliseconds() < end;)
+    static double milliseconds(void) { struct timespec t; clock_gettime(CLOCK_MONOTONIC, &t); return t.tv_sec * 1e3 + t.tv_nsec / 1e6; }
+    int main(void) {
+      usleep(1500000);
+      UNTIL(1000) { for (int i = 0; i < 30000; ++i) lrand48(); COZ_PROGRESS_NAMED("load"); }
+      UNTIL(1000) { for (int i = 0; i < 30000; ++i) lrand48(); COZ_PROGRESS_NAMED("query"); }
+    })");
+  box.must("causal run --fixed-line app.c:5 --fixed-line app.c:6 --speedups 50 --- ./app");
+  const Json points = box.report().at("points");
+  ASSERT_EQ(points.size(), 2);
+  for (const Json& point : points) EXPECT_NEAR(point.at("targets").at(0).at("phase_factor"), 1, 0.3) << point;
+}
+
 TEST_F(Prediction, AClassOfWaitIsATarget) {
   box.build("int main(void) { for (;;) { usleep(3000); COZ_PROGRESS; } }");
   box.must("causal run --by wait --speedups 50 --duration 2 --- ./app");

@@ -98,14 +98,29 @@ TEST(RateLearner, TellsARareSlowPathFromTheUsualRound) {
   const auto table = std::make_unique<delay::RateTable>();
   RateLearner learner(*table, targets);
   const delay::Site site = delay::site_of(1, 2);
-  for (int age = 0; age < 128; ++age) learner.add({site, age * 1us, 500us}, targets.intern({age < 32 ? usual : slow}));
+  for (int age = 0; age < 128; ++age) learner.add({site, age * 4us, 500us}, targets.intern({age < 32 ? usual : slow}));
   learner.publish(delay::SliceId{5}, slow);
   const delay::Rate& rate = *table->find(site);
-  EXPECT_EQ(rate.target_time(delay::SliceId{5}, 0us, 16us), 0us);
-  EXPECT_NEAR(ratio(rate.target_time(delay::SliceId{5}, 0us, 128us), 1us), 96, 1);
+  EXPECT_EQ(rate.target_time(delay::SliceId{5}, 0us, 64us), 0us);
+  EXPECT_NEAR(ratio(rate.target_time(delay::SliceId{5}, 0us, 512us), 1us), 384, 1);
   EXPECT_EQ(rate.target_time(delay::SliceId{6}, 0us, 128us), 0us);
   EXPECT_TRUE(rate.knows(100us));
   EXPECT_FALSE(rate.knows(1ms));
+}
+
+TEST(RateLearner, TheTimeThatASampleTakesToArriveFavoursNoLine) {
+  for (const int length : {10, 50, 100, 250}) {
+    Targets targets;
+    const TargetId early = targets.find_or_add({.location = "a:1"}), late = targets.find_or_add({.location = "a:2"});
+    const auto table = std::make_unique<delay::RateTable>();
+    RateLearner learner(*table, targets);
+    const delay::Site site = delay::site_of(1, 2);
+    for (int n = 0; n < 250; ++n)
+      learner.add({site, length * n * 4ns + 8us, 500us}, targets.intern({n < 100 ? early : late}));
+    learner.publish(delay::SliceId{5}, early);
+    EXPECT_NEAR(ratio(table->find(site)->target_time(delay::SliceId{5}, 0us, length * 1us), length * 1us), 0.4, 0.01)
+        << length;
+  }
 }
 
 class Metered : public ::testing::Test {

@@ -149,7 +149,8 @@ TEST_P(Written, EverythingIsReadBack) {
   Writer writer(path(), GetParam());
   writer.write(Startup{1'700'000'000'123'456'789ns, {"./app", "", "a\tb"}, "/home", "host", "machine", "perf", 3});
   writer.write(kExperiment);
-  for (int i = 0; i < 2; ++i) writer.write({{kTarget, 2, 20ns, 5ns, "x = 1;", "abc"}}, {100ns, 30ns, 90ns, 9ns});
+  for (int i = 0; i < 2; ++i)
+    writer.write({{kTarget, 2, 20ns, {5ns, 1ns}, "x = 1;", "abc"}}, {100ns, {30ns}, 90ns, 9ns, {"a\tb=c", "", "wait"}});
   writer.write(Note{"kept", "first", ""});
   writer.write(Note{"kept", "second", "Do this.\nThen that."});
   writer.write(Note{"withdrawn", "third", ""});
@@ -169,7 +170,9 @@ TEST_P(Written, EverythingIsReadBack) {
   EXPECT_EQ(profile.targets.at(0).kind, TargetKind::kFunction);
   EXPECT_EQ(profile.targets[0].function, kTarget.function);
   EXPECT_EQ(profile.targets[0].text, "x = 1;");
-  EXPECT_EQ(run.samples.at(TargetId{}).baseline_time, 10ns);
+  EXPECT_THAT(run.samples.at(TargetId{}).baseline_time, ElementsAre(10ns, 2ns));
+  EXPECT_THAT(run.runtime.baselines, ElementsAre(60ns));
+  EXPECT_THAT(run.runtime.points, ElementsAre("a\tb=c", "", "wait"));
   EXPECT_EQ(run.runtime.unattributed, 18ns);
   ASSERT_EQ(run.notes.size(), 1);
   EXPECT_EQ(run.notes[0].remedy, "Do this.\nThen that.");

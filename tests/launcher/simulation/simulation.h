@@ -120,9 +120,11 @@ class Simulator {
       profile::SampleTotals& totals = run_.samples[profile::TargetId(i)];
       totals.count += count;
       totals.time += nanoseconds(count * kPeriod);
-      if (speedup == 0) totals.baseline_time += nanoseconds(count * kPeriod);
+      if (speedup == 0)
+        totals.baseline_time = {profile::entry_of(totals.baseline_time, 0) + nanoseconds(count * kPeriod)};
     }
-    if (speedup == 0) run_.runtime.baselines += nanoseconds(time + stall);
+    if (speedup == 0)
+      run_.runtime.baselines = {profile::entry_of(run_.runtime.baselines, 0) + nanoseconds(time + stall)};
     now_ += (time + stall) * 1e-9;
   }
 

@@ -59,7 +59,11 @@ function reference(baselines: Observation[]): Reference {
 /** The Coz paper's correction: a target that runs in only part of the run counts for that part. */
 function phaseFactor(target: RawTarget, seen: Observation[], referenceFor: ReferenceFor): number {
   const runs = [...new Set(seen.map(({ run }) => run))].filter((run) => run.samples.has(target));
-  const overall = sum(runs, (run) => run.samples.get(target)?.baselineTime ?? 0) / sum(runs, (run) => run.baselines);
+  const ofPoint = ({ points }: RawRun, times: number[] = []) =>
+    times[points.length > 0 ? points.indexOf(seen[0]?.name ?? "") : 0] ?? 0;
+  const overall =
+    sum(runs, (run) => ofPoint(run, run.samples.get(target)?.baselineTime)) /
+    sum(runs, (run) => ofPoint(run, run.baselines));
   const unhurried = sum(
     seen,
     (each) => (each.experiment.duration * each.work * referenceFor(each).pace) / elapsed(each),

@@ -29,12 +29,14 @@ export interface Experiment {
 export interface RawRun extends Run {
   fromCoz: boolean;
   duration: number;
-  /** The real time in which each `baselineTime` was gathered. */
-  baselines: number;
+  /** The real time in which each `baselineTime` was gathered. Both have an entry for each of `points`. */
+  baselines: number[];
+  /** Without any, the first entry serves every point. */
+  points: string[];
   /** All the time that samples stand for, where it is known. */
   sampled: number;
   experiments: Experiment[];
-  samples: Map<RawTarget, { time: number; baselineTime: number }>;
+  samples: Map<RawTarget, { time: number; baselineTime: number[] }>;
   notes: Map<string, string>;
 }
 
@@ -47,6 +49,11 @@ const COZ_PERIOD = 1e6;
 const LONGEST_TIME = 1e17; // Coz's durations that wrapped below zero are far above it.
 const LARGEST_COUNT = 1e15;
 const NEWEST_VERSION = 1;
+
+function numberUpTo(most: number, value: unknown): number {
+  const number = typeof value === "number" || (typeof value === "string" && value) ? Number(value) : NaN;
+  return number >= 0 && number <= most ? number : NaN;
+}
 
 /** One record, in either spelling. */
 class Fields {
@@ -77,9 +84,14 @@ class Fields {
 
   /** NaN unless the field is a number from 0 to `most`. */
   number(key: string, most = LONGEST_TIME): number {
-    const value = this.values.get(key)?.[0];
-    const number = typeof value === "number" || (typeof value === "string" && value) ? Number(value) : NaN;
-    return number >= 0 && number <= most ? number : NaN;
+    return numberUpTo(most, this.values.get(key)?.[0]);
+  }
+
+  /** `earlier`, with the field's list of times added entry by entry. The older format puts commas between them. */
+  addedTo(earlier: number[], key: string): number[] {
+    const more = (this.values.get(key) ?? []).flatMap((value) => (typeof value === "string" ? value.split(",") : value));
+    const length = Math.max(earlier.length, more.length);
+    return Array.from({ length }, (_, i) => (earlier[i] ?? 0) + (numberUpTo(LONGEST_TIME, more[i]) || 0));
   }
 }
 
@@ -123,7 +135,8 @@ class Assembler {
       run = {
         fromCoz: !id,
         duration: 0,
-        baselines: 0,
+        baselines: [],
+        points: [],
         sampled: 0,
         experiments: [],
         samples: new Map(),
@@ -182,10 +195,10 @@ class Assembler {
     const cozTime = record.number("count", LARGEST_COUNT) * COZ_PERIOD;
     if (!target || isNaN(cozTime)) return false;
     const run = this.run(record);
-    const earlier = run.samples.get(target) ?? { time: 0, baselineTime: 0 };
+    const earlier = run.samples.get(target) ?? { time: 0, baselineTime: [] };
     run.samples.set(target, {
       time: run.fromCoz ? cozTime : earlier.time + (record.number("time") || 0),
-      baselineTime: run.fromCoz ? cozTime : earlier.baselineTime + (record.number("baseline_time") || 0),
+      baselineTime: run.fromCoz ? [cozTime] : record.addedTo(earlier.baselineTime, "baseline_time"),
     });
     return true;
   }
@@ -194,7 +207,8 @@ class Assembler {
     const run = this.run(record);
     const time = record.number("time") || 0;
     run.duration = run.fromCoz ? time : run.duration + time;
-    run.baselines = run.fromCoz ? time : run.baselines + (record.number("baselines") || 0);
+    run.baselines = run.fromCoz ? [time] : record.addedTo(run.baselines, "baselines");
+    if (record.has("points")) run.points = record.texts("points");
     run.sampled += record.number("sampled") || 0;
     if (record.text("cause")) run.notes.set(record.text("note"), `${record.text("cause")}. ${record.text("remedy")}`);
     else run.notes.delete(record.text("note"));
