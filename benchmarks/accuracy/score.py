@@ -50,7 +50,8 @@ def score(workload: Workload, options: argparse.Namespace) -> tuple[float, float
     coz = None
     if options.coz:
         coz = error(real, workload.coz_gains(workload.build(Path("/usr/include"), "for-coz", "-gdwarf-3"), seconds))
-    print(f"{workload.source.stem:18} {cells(real, said, 'mean')}", "" if coz is None else f"{coz:7.1f}", flush=True)
+    row = f"{workload.source.stem:18} {cells(real, said, 'mean')}"
+    print(row, "" if coz is None else f"{coz:7.1f}", *workload.warnings(), flush=True)
     for measure in list(real)[1:]:
         print(f"  {measure:16} {cells(real, said, measure)}", flush=True)
     return error(real, said), coz
@@ -71,7 +72,7 @@ def main() -> int:
     if unknown := set(options.names) - {source.stem for source in sources}:
         parser.error(f"no such workload: {', '.join(sorted(unknown))}")
     titles = " ".join(f"{f'real@{s}':>8} {f'said@{s}':>8}" for s in SPEEDUPS)
-    print(f"{'workload':18} {titles} {'error':>7}", f"{'Coz':>7}" if options.coz else "")
+    print(f"{'workload':18} {titles} {'error':>7}", f"{'Coz':>7}" if options.coz else "", "warnings")
     with tempfile.TemporaryDirectory() as folder:
         results = [score(Workload(source, Path(folder)), options) for source in sources]
     print("causal:", summary([ours for ours, _ in results]))

@@ -110,6 +110,11 @@ class Workload:
         report = run([causal, "report", "--json", "-i", profile], self.folder, 10)
         return [target for point in json.loads(report)["points"] for target in point["targets"]] if report else []
 
+    def warnings(self) -> list[str]:
+        """The ids of those that stood at the end of the last profile."""
+        records = map(json.loads, (self.folder / "profile.jsonl").read_text().splitlines())
+        return [name for name, cause in {r["note"]: r.get("cause") for r in records if "note" in r}.items() if cause]
+
     def causal_gains(self, causal: Path, program: Sequence[Word], seconds: float, *flags: str) -> Gains:
         speedups = ",".join(map(str, (0, *SPEEDUPS)))
         for target in self.ranking(

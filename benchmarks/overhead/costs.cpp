@@ -1,5 +1,5 @@
 // Fixed amounts of work that each stress one cost of being profiled. The argument picks one, and the seconds that it
-// took are printed. `endless` computes until it is ended.
+// took are printed. `endless` computes until it is ended, and `light` does so for a small share of the time.
 #include <coz.h>
 #include <fcntl.h>
 #include <unistd.h>
@@ -40,6 +40,13 @@ int main(int argc, char** argv) {
   if (cost == "locks") repeat(4'000'000, compute_locked);
   if (cost == "writes") repeat(800'000, [&] { compute(1000 * write(sink, "x", 1)); });
   if (cost == "threads") repeat(2000, [] { std::thread(compute, 400'000).join(); });
+  while (cost == "light") {
+    COZ_BEGIN("request");
+    compute(40'000);
+    COZ_END("request");
+    usleep(4000);
+    COZ_PROGRESS;
+  }
   if (cost == "compute" || cost == "endless") {
     do repeat(1000, [] { compute(800'000); });
     while (cost == "endless");

@@ -46,8 +46,8 @@ def compare(profilers: Sequence[str], rounds: int, folder: str) -> None:
         print(f"{name:10}", *cells, flush=True)
 
 
-def watch_launcher(causal: str, duration: float, folder: str) -> None:
-    command = [causal, "run", "--duration", str(duration + 1), "---", "./costs", "endless"]
+def watch_launcher(causal: str, load: str, duration: float, folder: str) -> None:
+    command = [causal, "run", "--duration", str(duration + 1), "---", "./costs", load]
     launcher = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     for quarter in range(1, 5):
         time.sleep(duration / 4)
@@ -64,6 +64,7 @@ def main() -> None:
     parser.add_argument("--coz", action="store_true", help="put Debian's Coz beside ours")
     parser.add_argument("--rounds", type=int, default=15)
     parser.add_argument("--watch", type=float, default=60, help="seconds for which to watch the launcher")
+    parser.add_argument("--light", action="store_true", help="watch it over a program that mostly sleeps")
     options = parser.parse_args()
     causal = options.causal.resolve()
     with tempfile.TemporaryDirectory() as folder:
@@ -72,7 +73,7 @@ def main() -> None:
         if options.rounds > 0:
             compare([str(causal), *(["coz"] if options.coz else [])], options.rounds, folder)
         if options.watch > 0:
-            watch_launcher(str(causal), options.watch, folder)
+            watch_launcher(str(causal), "light" if options.light else "endless", options.watch, folder)
 
 
 if __name__ == "__main__":

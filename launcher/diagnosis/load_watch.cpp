@@ -33,7 +33,7 @@ void LoadWatch::look(const std::vector<int>& processes, unsigned known_threads) 
   if (machine_.busy.count() > 0 && machine.processors > 0) {
     const double elapsed = (busy + idle) / machine.processors;
     elapsed_ += elapsed;
-    if (idle > elapsed / 2) packed_ += static_cast<double>((machine.stalled - machine_.stalled).count());
+    (idle > elapsed / 2 ? packed_ : queued_) += static_cast<double>((machine.stalled - machine_.stalled).count());
   }
   machine_ = machine;
   cpu_ = std::move(cpu);

@@ -17,6 +17,8 @@ class LoadWatch {
   double others_share() const { return capacity_ > 0 ? crowded_ / capacity_ : 0; }
   // Of the time, in which a thread waited for a processor although half of one or more was idle.
   double packed_share() const { return elapsed_ > 0 ? packed_ / elapsed_ : 0; }
+  // The same, while less was idle.
+  double queued_share() const { return elapsed_ > 0 ? queued_ / elapsed_ : 0; }
   int unknown_threads() const { return unknown_threads_; }
 
  private:
@@ -25,6 +27,7 @@ class LoadWatch {
   double crowded_ = 0;
   double capacity_ = 0;
   double packed_ = 0;
+  double queued_ = 0;
   double elapsed_ = 0;
   int last_excess_ = 0;
   int unknown_threads_ = 0;

@@ -15,6 +15,7 @@ constexpr auto kPatience = 2s;
 constexpr std::uint64_t kEnoughExperiments = 8;
 constexpr std::uint64_t kEnoughVisits = 30;
 constexpr auto kEnoughSamples = 20ms;
+constexpr double kBusyShare = 0.2;
 
 double seconds(profile::Nanoseconds time) { return std::chrono::duration<double>(time).count(); }
 
@@ -110,7 +111,7 @@ void add_gaps(const Facts& facts, Notes& notes) {
 }
 
 void add_doubts(const Facts& facts, Notes& notes) {
-  if (facts.others_share > 0.2) {
+  if (facts.others_share > kBusyShare) {
     notes.push_back(
         {"busy",
          fmt::format("the machine is too busy for the result to be trusted: other work took {:.0f}% of its processors",
@@ -161,7 +162,19 @@ void add_doubts(const Facts& facts, Notes& notes) {
                      "Waking then costs as much as the work, and pauses change that cost, so gains may be off by "
                      "several points. Check a fix with `causal bench`."});
   }
-  if (facts.packed_share > 0.25) {
+  if (facts.brief_spinners > 2) {
+    notes.push_back(
+        {"spinning", "threads spin for less than a sample at a time",
+         "Such waits are seen only on average, so gains may be off by a few points. If they are your own, put "
+         "COZ_PRE_BLOCK and COZ_POST_BLOCK(1) around them."});
+  }
+  if (facts.queued_share > 0.5 && facts.others_share <= kBusyShare) {
+    notes.push_back(
+        {"queued", "more threads are ready than there are processors",
+         "The kernel may order them otherwise after a real speedup, so gains may be off by a few points where "
+         "they wait for each other. Check a fix with `causal bench`."});
+  }
+  if (facts.packed_share > 0.12) {
     notes.push_back({"packed", "threads wait for a processor while others are idle",
                      "The kernel keeps them together, and may place them otherwise after a real speedup. Pin them to "
                      "processors of their own, or check a fix with `causal bench`."});

@@ -9,6 +9,8 @@ namespace {
 constexpr std::size_t kSamplesKept = 256;
 // A band with fewer is pooled with its neighbour.
 constexpr int kLeastSamples = 6;
+// With so many, bands that are full only by chance overstate a target by under 2%.
+constexpr int kLeastSamplesOfFullBand = 20;
 // Delivering a sample takes some microseconds, which would be given to whatever runs first in a stretch. The youngest
 // of many samples tells how many; that of a few may be far older.
 constexpr Duration kMostLateness = 12us;
@@ -62,6 +64,7 @@ std::vector<RateLearner::Group> RateLearner::groups_of(const History& history) {
 bool RateLearner::write_shares(std::size_t place, TargetId target) {
   const History& history = histories_[place];
   std::array<float, delay::kBands> all{}, in_target{}, shares{};
+  std::array<int, delay::kBands> hits{};
   bool is_seen = false;
   for (const Observation& seen : history.recent) {
     const std::vector<TargetId>& members = targets_.members(seen.targets);
@@ -69,6 +72,7 @@ bool RateLearner::write_shares(std::size_t place, TargetId target) {
     all[band] += seen.weight;
     if (!std::binary_search(members.begin(), members.end(), target)) continue;
     in_target[band] += seen.weight;
+    ++hits[band];
     is_seen = true;
   }
   for (const Group group : groups_of(history)) {
@@ -76,7 +80,12 @@ bool RateLearner::write_shares(std::size_t place, TargetId target) {
     for (int band = group.first; band <= group.last; ++band) part += in_target[band], whole += all[band];
     std::fill(shares.begin() + group.first, shares.begin() + group.last + 1, part / whole);
   }
-  for (int band = 0; band < delay::kBands; ++band) table_.rates[place].shares[band].set(shares[band]);
+  delay::Bands full = 0;
+  for (int band = 0; band < delay::kBands; ++band) {
+    table_.rates[place].shares[band].set(shares[band]);
+    if (hits[band] >= kLeastSamplesOfFullBand && shares[band] == 1) full |= delay::Bands{1} << band;
+  }
+  table_.rates[place].full_bands.set(full);
   return is_seen;
 }
 
@@ -86,7 +95,7 @@ void RateLearner::publish(delay::SliceId slice, TargetId target) {
     history.lateness = kMostLateness;
     for (const Observation& seen : history.recent) history.lateness = std::min(history.lateness, seen.age);
     const std::vector<Group> groups = groups_of(history);
-    table_.rates[place].known_bands.set(groups.empty() ? 0 : (2U << groups.back().last) - 1);
+    table_.rates[place].known_bands.set(groups.empty() ? 0 : delay::bands_up_to(groups.back().last));
     table_.rates[place].site.set(history.site);
   }
   changed_.clear();

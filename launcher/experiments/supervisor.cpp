@@ -165,6 +165,8 @@ void Supervisor::gather_facts(Instant time) {
   facts_.unknown_threads = load_.unknown_threads();
   facts_.others_share = load_.others_share();
   facts_.packed_share = load_.packed_share();
+  facts_.queued_share = load_.queued_share();
+  facts_.brief_spinners = health.brief_spinners.get();
   facts_.restless_threads = health.restless_threads.get();
   facts_.lost_samples = lab_.session.lost_samples();
 

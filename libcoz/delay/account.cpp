@@ -8,6 +8,8 @@ namespace {
 // shift the other thread's rounds by the same amount each time, and so lock them to its samples.
 constexpr int kBankedPeriods = 6;
 constexpr float kFineGrainedSpin = 0.3F;
+// Less is not worth taking the clock's cache line from the other threads.
+constexpr Duration kLeastLift = 500ns;
 
 void blend(float& average, bool value) { average += (static_cast<float>(value) - average) / 16; }
 
@@ -36,6 +38,12 @@ Duration Account::advance(Instant time) {
 // sees. Charges by sample are on time on average.
 const Rate* Account::stretch_rate() const { return waits_unseen() ? nullptr : rates_->find(site_); }
 
+// Later in a stretch, samples tell better than an average what this one does, unless all do the same.
+Bands Account::bands_by_rate(const Rate& rate) const {
+  const Bands full = rate.slice.get() == terms_.slice ? rate.full_bands.get() : 0;
+  return rate.known_bands.get() & (bands_up_to(last_young_band()) | full);
+}
+
 void Account::ran_until(Instant time) {
   const Duration elapsed = advance(time);
   cpu_time_ += elapsed;
@@ -44,8 +52,8 @@ void Account::ran_until(Instant time) {
   } else if (activity_ == Activity::kInCall) {
     call_.on_cpu += elapsed;
   } else {
-    if (const Rate* rate = age_ < rate_limit() ? stretch_rate() : nullptr) {
-      ran_target(rate->target_time(terms_.slice, age_, std::min(age_ + elapsed, rate_limit())));
+    if (const Rate* rate = terms_.speedup > 0 ? stretch_rate() : nullptr) {
+      ran_target(rate->target_time(terms_.slice, age_, age_ + elapsed, bands_by_rate(*rate)));
     }
     age_ += elapsed;
   }
@@ -98,15 +106,17 @@ void Account::bank(Duration unspent, bool fine_grained) {
   banked_until_ = cursor_ + (fine_grained ? kBankedPeriods * period_ : period_ / 2);
 }
 
+bool Account::spins_briefly() const { return spin_changes_ > kFineGrainedSpin; }
+
 void Account::sampled(Duration weight, Finding finding) {
   const bool spinning = finding == Finding::kSpinning;
   blend(spin_changes_, spinning != was_spinning_);
   if (spinning && !was_spinning_) note_unseen_wait();
   was_spinning_ = spinning;
-  if (spinning) bank(forgive(weight, clock_->stopped()), spin_changes_ > kFineGrainedSpin);
+  if (spinning) bank(forgive(weight, clock_->stopped()), spins_briefly());
   if (finding != Finding::kInTarget) return;
-  const Rate* rate = age_ < rate_limit() ? stretch_rate() : nullptr;
-  if (rate == nullptr || !rate->knows(age_)) ran_target(weight);
+  const Rate* rate = stretch_rate();
+  if (rate == nullptr || !holds(bands_by_rate(*rate), band_of(age_))) ran_target(weight);
 }
 
 void Account::ran_target(Duration time) {
@@ -117,8 +127,8 @@ void Account::ran_target(Duration time) {
 }
 
 void Account::commit_as_of(Instant time) {
-  clock_->lift(time, paid_);
-  if (uncommitted_target_time_ > 0ns) clock_->add_target_time(uncommitted_target_time_);
+  if (has_earnings_to_commit() || paid_ - clock_->stopped() >= kLeastLift) clock_->lift(time, paid_);
+  if (has_earnings_to_commit()) clock_->add_target_time(uncommitted_target_time_);
   uncommitted_target_time_ = 0ns;
   if (forecast_ticket_ != 0) clock_->withdraw(forecast_ticket_);
   forecast_ticket_ = 0;
@@ -129,10 +139,16 @@ void Account::begin_stretch(Site site) {
   age_ = 0ns;
 }
 
+void Account::publish(const Forecast& forecast) {
+  forecast_ticket_ =
+      mix(mix(static_cast<std::uint64_t>(forecast.site), cursor_.time_since_epoch().count()), cpu_time_.count()) | 1;
+  clock_->publish(forecast, forecast_ticket_);
+}
+
 void Account::publish_forecast() {
   const Rate* rate = age_ < rate_limit() ? stretch_rate() : nullptr;
   if (rate == nullptr || rate->slice.get() != terms_.slice) return;
-  forecast_ticket_ = clock_->publish({site_, cursor_, age_, std::min(age_ + 2 * period_, rate_limit()), paid_});
+  publish({site_, cursor_, age_, std::min(age_ + 2 * period_, rate_limit()), paid_});
 }
 
 Duration Account::debt() {
@@ -170,7 +186,7 @@ void Account::begin_call(Site site, bool outside_wait_expected) {
   call_ = {};
   const Rate* rate = outside_wait_expected ? rates_->find(site) : nullptr;
   if (rate != nullptr && rate->slice.get() == terms_.slice) {
-    forecast_ticket_ = clock_->publish({site, cursor_, 0ns, Duration::max(), paid_});
+    publish({site, cursor_, 0ns, Duration::max(), paid_});
   }
 }
 

@@ -58,6 +58,7 @@ class Account {
   // Makes what this thread has earned known to the others, and withdraws its forecast.
   void commit() { commit_as_of(cursor_); }
   void commit_as_of(Instant time);
+  bool has_earnings_to_commit() const { return uncommitted_target_time_ > 0ns; }
   void begin_stretch(Site site);
   void publish_forecast();
 
@@ -87,6 +88,7 @@ class Account {
   void end_announced_wait(bool ended_by_peer);
 
   bool waits_unseen() const { return unseen_share_ > 0.5F; }
+  bool spins_briefly() const;
   bool has_earned() const { return earned_in_ == terms_.slice; }
 
  private:
@@ -96,10 +98,13 @@ class Account {
   Duration forgive(Duration waited, Duration up_to);
   Duration forecast_at(Instant time) const;
   bool is_lenient() const { return cpu_time_ < lenient_until_; }
+  void publish(const Forecast& forecast);
   void note_unseen_wait();
   void bank(Duration unspent, bool fine_grained);
   const Rate* stretch_rate() const;
-  Duration rate_limit() const { return end_of_band(band_of(period_ * 5 / 2)); }
+  Bands bands_by_rate(const Rate& rate) const;
+  int last_young_band() const { return band_of(period_ * 5 / 2); }
+  Duration rate_limit() const { return end_of_band(last_young_band()); }
 
   WorldClock* clock_ = nullptr;
   const RateTable* rates_ = nullptr;

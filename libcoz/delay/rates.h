@@ -38,22 +38,29 @@ constexpr Duration end_of_band(int band) {
   return band == kBands - 1 ? Duration::max() : Duration(std::int64_t{1} << (kFirstBandBits + band));
 }
 
+// A bit for each.
+using Bands = std::uint32_t;
+
+constexpr Bands bands_up_to(int last) { return (Bands{2} << last) - 1; }
+constexpr bool holds(Bands bands, int band) { return (bands >> band & 1) != 0; }
+
 // Written by the launcher between slices.
 struct alignas(64) Rate {
   Relaxed<Site> site;
-  Relaxed<std::uint32_t> known_bands;  // A bit for each band that has had enough samples. Others are charged by sample.
-  Relaxed<SliceId> slice;              // The shares are for this slice's target; in any other they are all zero.
+  Relaxed<Bands> known_bands;  // Those that have had enough samples. Others are charged by sample.
+  Relaxed<SliceId> slice;      // The shares are for this slice's target; in any other they are all zero.
+  Relaxed<Bands> full_bands;   // Those in which the target has had every one of many samples.
   Relaxed<float> shares[kBands];
 
-  bool knows(Duration age) const { return (known_bands.get() >> band_of(age) & 1) != 0; }
+  bool knows(Duration age) const { return holds(known_bands.get(), band_of(age)); }
 
-  // The target's part of the time from age `from` to age `to`.
-  Duration target_time(SliceId current, Duration from, Duration to) const {
+  // The target's part of the time from age `from` to age `to`, in these bands.
+  Duration target_time(SliceId current, Duration from, Duration to, Bands bands = ~Bands{}) const {
     Duration total{};
     if (slice.get() != current) return total;
     for (int band = band_of(from); from < to; ++band) {
       const Duration end = std::min(to, end_of_band(band));
-      total += scaled(end - from, shares[band].get());
+      if (holds(bands, band)) total += scaled(end - from, shares[band].get());
       from = end;
     }
     return total;

@@ -48,9 +48,9 @@ class WorldClock {
     return log_[low % kLogSize].stopped.get();
   }
 
-  // There is one forecast, the latest. Returns the ticket that withdraws it.
-  std::uint64_t publish(const Forecast& forecast) {
-    const std::uint64_t ticket = tickets_.add(1);
+  // There is one forecast, the latest. Its ticket is new, and not zero. Only plain stores are used, for which a thread
+  // does not wait while others poll; a race may lose a forecast.
+  void publish(const Forecast& forecast, std::uint64_t ticket) {
     forecast_ticket_.store(0, std::memory_order_relaxed);
     std::atomic_thread_fence(std::memory_order_release);
     site_.set(forecast.site);
@@ -59,10 +59,12 @@ class WorldClock {
     last_age_.set(forecast.last_age);
     paid_.set(forecast.paid);
     forecast_ticket_.store(ticket, std::memory_order_release);
-    return ticket;
   }
 
-  void withdraw(std::uint64_t ticket) { forecast_ticket_.compare_exchange_strong(ticket, 0); }
+  void withdraw(std::uint64_t ticket) {
+    if (forecast_ticket_.load(std::memory_order_relaxed) == ticket)
+      forecast_ticket_.store(0, std::memory_order_relaxed);
+  }
 
   std::optional<Forecast> forecast(std::uint64_t own_ticket) const {
     const std::uint64_t ticket = forecast_ticket_.load(std::memory_order_acquire);
@@ -92,7 +94,6 @@ class WorldClock {
   std::atomic<std::uint64_t> logged_{};
 
   alignas(64) std::atomic<std::uint64_t> forecast_ticket_{};
-  Relaxed<std::uint64_t> tickets_;
   Relaxed<Site> site_;
   Relaxed<Instant> since_;
   Relaxed<Duration> age_, last_age_, paid_;

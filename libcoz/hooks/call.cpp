@@ -110,7 +110,7 @@ void Call::finish(WaitClass wait) {
     account.commit_as_of(time_.woke - kTimeToSwitch);
     pay_asleep(*thread_);
   } else {
-    account.commit();
+    commit(*thread_);
     pay(*thread_);
   }
   resume(*thread_, site_);

@@ -45,7 +45,7 @@ CAUSAL_EXPORT(void, _causal_visit, Counter* counter, std::uintptr_t id, const vo
     return leave(*thread);
   }
   catch_up(*thread);
-  thread->account.commit();
+  commit(*thread);
   pay(*thread);
   record_visit(thread, thread->account.accounted_until(), point, begins, id);
   count_frequent(*thread, Frequent::kVisits);
@@ -83,7 +83,7 @@ CAUSAL_EXPORT(void, _coz_post_block, int skip) {
   catch_up(*thread);
   const bool ended_by_peer = (skip & 0xff) != 0;  // Some callers pass a bool.
   thread->account.end_announced_wait(ended_by_peer);
-  thread->account.commit();
+  commit(*thread);
   pay(*thread);
   resume(*thread, site_in(*thread, as_word(caller.return_address), caller.frame));
 }

@@ -11,6 +11,7 @@ namespace {
 constexpr Duration kLeastPause = 200ns;
 // Going to sleep and waking again take about this much of a CPU.
 constexpr Duration kLeastNap = 15us;
+constexpr Duration kLongestCommit = 600ns;
 constexpr Duration kTimerSlack = 50us;
 
 // Whether the thread has waited for a disk since the last call, as in a fault on a mapped file.
@@ -99,11 +100,19 @@ Instant catch_up(Thread& thread) {
   return time;
 }
 
+// That takes a cache line from the threads that poll the clock. No baseline has this cost, so it would count as a loss.
+void commit(Thread& thread) {
+  delay::Account& account = thread.account;
+  const bool writes = account.has_earnings_to_commit();
+  account.commit();
+  if (writes) account.discount_until(std::min(now(), account.accounted_until() + kLongestCommit));
+}
+
 Instant settle_before_touching(Thread& thread) {
   delay::Account& account = thread.account;
   const Instant time = catch_up(thread);
   process.ledger->notice_silent_points(time, time - account.paid());
-  account.commit();
+  commit(thread);
   pause_while_owing(thread, [&] { return account.debt_with_forecast(); });
   account.commit();  // Whoever this thread wakes is credited up to the clock, so the clock must include this pause.
   return account.accounted_until();

@@ -44,6 +44,9 @@ Instant catch_up(Thread& thread);
 // Beyond `most` it was waiting for a CPU, which other threads were using.
 void discount_until_now(Thread& thread, Duration most);
 
+// Makes the thread's earnings known, just after it has caught up.
+void commit(Thread& thread);
+
 // Catches up and pays, also for what other threads are still earning: the thread is about to wake or wait for one.
 Instant settle_before_touching(Thread& thread);
 

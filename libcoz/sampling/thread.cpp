@@ -150,6 +150,7 @@ void open_perf_events(Thread& thread) {
   if (!process.may_use_perf.get()) return;
   const bool is_restless = thread.account.cpu_time() - thread.cpu_time_at_open < thread.switches * kLeastTimePerSwitch;
   if (is_restless) process.ledger->health.restless_threads.add(1);
+  if (thread.account.spins_briefly()) process.ledger->health.brief_spinners.add(1);
   const Duration period = scaled(process.orders->period, 0.85 + 0.3 * thread.next_random());
   const bool has_room = was_open || process.perf_threads.add(1) <= kMostPerfThreads;
   const int error =

@@ -175,6 +175,7 @@ struct Health {
   Relaxed<std::uint32_t> unsampled_threads;
   Relaxed<std::uint32_t> failed_breakpoints;
   Relaxed<std::uint32_t> restless_threads;  // Switch so often that the profiler's cost at each switch shows.
+  Relaxed<std::uint32_t> brief_spinners;    // Spin for less than a sample at a time.
   Relaxed<int> perf_error;
 };
 
