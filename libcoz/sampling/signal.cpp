@@ -100,7 +100,9 @@ void on_sample(Thread& thread, bool is_tick, ucontext_t* context) {
   const Duration weight = is_tick ? weight_of_tick(thread, registers.pc) : weight_of_perf_sample(thread);
   if (weight > 0ns && !thread.events.is_at_breakpoint(registers.pc)) {
     const auto wait = thread.in_skipped_file_call ? session::WaitClass::kFile : session::WaitClass::kNone;
-    account.sampled(weight, take_sample(thread, registers, {account.site(), account.age(), weight, wait}));
+    const delay::Finding finding = take_sample(thread, registers, {account.site(), account.age(), weight, wait});
+    account.sampled(weight, finding);
+    if (!is_tick) thread.beat.sampled(finding == delay::Finding::kSpinning);
   }
   process.ledger->notice_silent_points(time, time - account.paid());
   if (is_tick) enrol_standard_streams();
@@ -108,7 +110,8 @@ void on_sample(Thread& thread, bool is_tick, ucontext_t* context) {
   const bool is_main_sampler = is_tick != thread.events.is_sampling();
   bool delayed = is_main_sampler && pay_in_handler(thread);
   const bool is_stale = thread.cpu_time_to_reopen != Duration::max() && thread.events.breakpoints_are_stale();
-  if (is_main_sampler && (is_stale || account.cpu_time() >= thread.cpu_time_to_reopen)) {
+  if (is_main_sampler &&
+      (is_stale || thread.beat.wants_new_period() || account.cpu_time() >= thread.cpu_time_to_reopen)) {
     open_perf_events(thread);
     account.commit();
     delayed = true;

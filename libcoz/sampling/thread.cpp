@@ -160,6 +160,7 @@ void open_perf_events(Thread& thread) {
   thread.next_sample_weight = period;
   thread.cpu_time_at_sample = thread.cpu_time_at_open = thread.account.cpu_time();
   thread.switches = 0;
+  thread.beat.period_changed();
   if (error == 0) {
     thread.cpu_time_to_reopen =
         thread.account.cpu_time() + (was_open ? kSamplesPerPeriod : kSamplesInFirstPeriod) * period;

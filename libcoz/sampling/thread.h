@@ -4,6 +4,7 @@
 #include <csignal>
 
 #include "delay/account.h"
+#include "delay/beat_detector.h"
 #include "delay/pace_detector.h"
 #include "sampling/perf_events.h"
 #include "sampling/tick_timer.h"
@@ -44,6 +45,7 @@ struct Thread {
   std::uint64_t random = 0;
   unwind::StackBounds stack;
   delay::PaceDetector pace;
+  delay::BeatDetector beat;
   OwnRequest requests[4];
 
   Instant cpu_clock_read;  // Without a switch log, the CPU clock tells how long the thread was away.

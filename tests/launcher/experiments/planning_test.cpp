@@ -106,7 +106,7 @@ TEST(RateLearner, TellsARareSlowPathFromTheUsualRound) {
   EXPECT_EQ(rate.target_time(delay::SliceId{6}, 0us, 128us), 0us);
   EXPECT_TRUE(rate.knows(100us));
   EXPECT_FALSE(rate.knows(1ms));
-  EXPECT_EQ(rate.full_bands.get(), delay::Bands{1} << delay::band_of(300us));
+  EXPECT_EQ(rate.full_bands.get(), delay::bands_up_to(delay::band_of(500us)) - delay::bands_up_to(delay::band_of(100us)));
 }
 
 TEST(RateLearner, TheTimeThatASampleTakesToArriveFavoursNoLine) {

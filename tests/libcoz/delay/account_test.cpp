@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
+#include "delay/beat_detector.h"
 #include "delay/pace_detector.h"
 #include "libcoz/delay/simulation.h"
 
@@ -70,6 +71,41 @@ TEST_F(OneAccount, APreemptedThreadIsCreditedOnlyWithWhatPassedMeanwhile) {
   account.ran_until(at(100));
   account.preempted_until(at(200));
   EXPECT_EQ(account.debt(), 70us);
+}
+
+TEST_F(OneAccount, LateInAStretchOnlyABandThatTheTargetFillsIsChargedByRate) {
+  Rate& rate = rates->rates[RateTable::first_place(Site{1})];
+  const int full = band_of(3ms), mixed = band_of(6ms);
+  rate.site.set(Site{1});
+  rate.slice.set(SliceId{1});
+  rate.known_bands.set(bands_up_to(mixed));
+  rate.full_bands.set(Bands{1} << full);
+  rate.shares[full].set(1);
+  rate.shares[mixed].set(0.5);
+  account.ran_until(at(3000));
+  account.sampled(500us, Finding::kInTarget);
+  account.ran_until(at(6000));
+  const Duration by_rate = (end_of_band(full) - end_of_band(full - 1)) / 2;
+  EXPECT_NEAR(ratio(account.paid(), by_rate), 1, 0.001);
+  account.sampled(500us, Finding::kInTarget);
+  EXPECT_NEAR(ratio(account.paid() - by_rate, 250us), 1, 0.001);
+}
+
+// The thread spins for the last third of each round.
+int new_periods_wanted(double rounds_per_sample) {
+  BeatDetector beat;
+  int wanted = 0;
+  for (int n = 0; n < 1000; ++n) {
+    beat.sampled(std::fmod(n * rounds_per_sample, 1.0) > 2.0 / 3);
+    if (beat.wants_new_period()) ++wanted, beat.period_changed();
+  }
+  return wanted;
+}
+
+TEST(BeatDetector, AsksForANewPeriodOnlyWhenSamplesKeepStepWithTheRounds) {
+  EXPECT_EQ(new_periods_wanted(3.382), 0);
+  EXPECT_EQ(new_periods_wanted(0.19), 0);
+  EXPECT_GT(new_periods_wanted(3.01), 20);
 }
 
 TEST_F(OneAccount, ABriefPreemptionEarnsNoCreditForALongCharge) {
