@@ -2,7 +2,7 @@ configure_file(../include/causal_heap.h "${CAUSAL_INCLUDE_DIR}/causal_heap.h" CO
 install(FILES ../include/causal_heap.h DESTINATION include)
 
 # The parts that can be tested without taking over malloc.
-add_library(heap_tables STATIC block_table.cpp private_memory.cpp sampler.cpp word_map.cpp)
+add_library(heap_tables STATIC block_table.cpp private_memory.cpp sampler.cpp stack_memo.cpp word_map.cpp)
 target_link_libraries(heap_tables PRIVATE injected_settings)
 
 add_library(causal-heap SHARED allocator.cpp attachment.cpp fallback_walker.cpp malloc_hooks.cpp operator_hooks.cpp

@@ -1,49 +1,86 @@
 #include "heap/block_table.h"
 
+#include <bit>
+#include <cstring>
 #include <mutex>
 #include <span>
 
 namespace causal::heap {
+namespace {
 
-inline std::size_t BlockTable::Region::home(std::uint16_t offset) const { return offset * 0x09e3779bU >> (32 - shift); }
+constexpr std::uint64_t kLanes = 0x0001'0001'0001'0001;
 
-inline BlockTable::Entry& BlockTable::Region::slot_for(std::uint16_t offset) const {
-  const std::size_t mask = capacity() - 1;
-  for (std::size_t at = home(offset);; at = (at + 1) & mask) {
-    if (entries[at].used == 0 || entries[at].offset == offset) return entries[at];
+// A bit for each of the four 16-bit lanes that equals `offset`.
+inline unsigned equal_lanes(std::uint64_t lanes, std::uint16_t offset) {
+  constexpr std::uint64_t kLow = 0x7fff * kLanes;
+  const std::uint64_t differences = lanes ^ offset * kLanes;
+  const std::uint64_t tops = ~(((differences & kLow) + kLow) | differences | kLow);
+  return static_cast<unsigned>((tops >> 15) * 0x1000'2000'4000'8000 >> 60);
+}
+
+}  // namespace
+
+// Seven offsets are compared at once. A branch for each would be mispredicted, which costs more than all the rest.
+inline unsigned BlockTable::Bucket::places_of(std::uint16_t offset) const {
+  static_assert(std::endian::native == std::endian::little);
+  std::array<std::uint64_t, 2> lanes;
+  std::memcpy(lanes.data(), this, sizeof lanes);
+  return (equal_lanes(lanes[0], offset) | equal_lanes(lanes[1], offset) << 4) & used;
+}
+
+inline std::size_t BlockTable::Region::home(std::uint16_t offset) const {
+  return std::uint64_t{offset * 0x09e3779bU} << shift >> 32;
+}
+
+inline BlockTable::Place BlockTable::Region::find(std::uint16_t offset) const {
+  const std::size_t first = home(offset);
+  std::size_t at = first;
+  do {
+    Bucket& bucket = buckets[at];
+    if (const unsigned places = bucket.places_of(offset)) return {&bucket, std::countr_zero(places)};
+    if (bucket.passed == 0) break;
+    at = after(at);
+  } while (at != first);
+  return {};
+}
+
+inline void BlockTable::Region::add(std::uint16_t offset, Block block) {
+  std::size_t at = home(offset);
+  for (; buckets[at].used == Bucket::kFull; at = after(at)) {
+    if (buckets[at].passed != UINT8_MAX) ++buckets[at].passed;
   }
+  Bucket& bucket = buckets[at];
+  const int place = std::countr_one(bucket.used);
+  bucket.used |= 1U << place;
+  bucket.offsets[place] = offset;
+  bucket.blocks[place] = block;
 }
 
 bool BlockTable::Region::grow(PrivateMemory& memory) {
-  const std::span old(entries, capacity());
-  const std::uint8_t larger_shift = old.empty() ? 2 : shift + 1;
-  auto* const larger = memory.take<Entry>(std::size_t{1} << larger_shift);
+  const std::span old(buckets, bucket_count());
+  const std::uint8_t larger_shift = old.empty() ? 0 : shift + 1;
+  auto* const larger = memory.take<Bucket>(std::size_t{1} << larger_shift);
   if (larger == nullptr) return false;
-  entries = larger;
+  buckets = larger;
   shift = larger_shift;
-  for (const Entry& entry : old) {
-    if (entry.used != 0) slot_for(entry.offset) = entry;
+  for (const Bucket& bucket : old) {
+    for (unsigned rest = bucket.used; rest != 0; rest &= rest - 1)
+      add(bucket.offsets[std::countr_zero(rest)], bucket.blocks[std::countr_zero(rest)]);
   }
   memory.give_back(old.data(), old.size());
   return true;
 }
 
-// Later entries of the run move back into the hole, so that no tombstone builds up.
-inline void BlockTable::Region::erase(Entry& entry) {
-  constexpr std::size_t kFewBlocks = 8;
-  const std::size_t mask = capacity() - 1;
-  auto hole = static_cast<std::size_t>(&entry - entries);
-  for (std::size_t at = (hole + 1) & mask; entries[at].used != 0; at = (at + 1) & mask) {
-    if (((at - home(entries[at].offset)) & mask) >= ((at - hole) & mask)) {
-      entries[hole] = entries[at];
-      hole = at;
-    }
+inline void BlockTable::Region::erase(Place place, std::uint16_t offset) {
+  place.bucket->used &= ~(1U << place.index);
+  for (std::size_t at = home(offset); &buckets[at] != place.bucket; at = after(at)) {
+    if (buckets[at].passed != UINT8_MAX) --buckets[at].passed;
   }
-  entries[hole] = {};
   if (--count == 0) return summary.store(0, std::memory_order_relaxed);
-  if (mask >= kFewBlocks) return;
+  if (shift != 0) return;
   std::uint32_t bits = 0;
-  for (const Entry& other : std::span(entries, capacity())) bits |= other.used != 0 ? summary_bit(other.offset) : 0;
+  for (unsigned rest = buckets->used; rest != 0; rest &= rest - 1)
+    bits |= summary_bit(buckets->offsets[std::countr_zero(rest)]);
   summary.store(bits, std::memory_order_relaxed);
 }
 
@@ -54,36 +91,35 @@ BlockTable::Region* BlockTable::make_region(std::uintptr_t address, PrivateMemor
   return find_region(address);
 }
 
-BlockTable::Insertion BlockTable::insert(std::uintptr_t address, Block block, PrivateMemory& memory) {
+BlockTable::Insertion BlockTable::insert(std::uintptr_t address, Block& block, PrivateMemory& memory) {
   Region* region = find_region(address);
   if (region == nullptr) region = make_region(address, memory);
-  if (region == nullptr) return {};
+  if (region == nullptr) return Insertion::kNoMemory;
   const std::lock_guard hold(region->lock);
-  if (region->count * std::size_t{4} >= region->capacity() * 3 && !region->grow(memory)) return {};
+  if (region->count >= region->bucket_count() * Bucket::kUsualMost && !region->grow(memory))
+    return Insertion::kNoMemory;
 
   const auto offset = static_cast<std::uint16_t>(address);
-  Entry& entry = region->slot_for(offset);
-  Insertion insertion{.stored = true};
-  if (entry.used != 0) {
-    insertion.replaced = Block{entry.size, entry.slack, entry.stack};
-  } else {
-    ++region->count;
+  if (const Place place = region->find(offset); place.bucket != nullptr) [[unlikely]] {
+    std::swap(place.bucket->blocks[place.index], block);
+    return Insertion::kReplaced;
   }
-  entry = {offset, 1, block.size, block.slack, block.stack};
+  region->add(offset, block);
+  ++region->count;
   region->summary.store(region->summary.load(std::memory_order_relaxed) | summary_bit(address),
                         std::memory_order_relaxed);
-  return insertion;
+  return Insertion::kAdded;
 }
 
 std::optional<Block> BlockTable::remove(std::uintptr_t address) {
   if (!may_hold(address)) return std::nullopt;
   Region& region = *find_region(address);
   const std::lock_guard hold(region.lock);
-  Entry& entry = region.slot_for(static_cast<std::uint16_t>(address));
-  if (entry.used == 0) return std::nullopt;
-  const Block block{entry.size, entry.slack, entry.stack};
-  region.erase(entry);
-  return block;
+  const auto offset = static_cast<std::uint16_t>(address);
+  const Place place = region.find(offset);
+  if (place.bucket == nullptr) return std::nullopt;
+  region.erase(place, offset);
+  return place.bucket->blocks[place.index];
 }
 
 }  // namespace causal::heap

@@ -21,12 +21,10 @@ struct Block {
 // lines, threads in different arenas never meet, and no growth rehashes more than one region. Empty when zeroed.
 class BlockTable {
  public:
-  struct Insertion {
-    bool stored = false;
-    std::optional<Block> replaced;  // It was released by some way that is not hooked.
-  };
+  enum class Insertion { kAdded, kReplaced, kNoMemory };
 
-  Insertion insert(std::uintptr_t address, Block block, PrivateMemory& memory);
+  // A block that is replaced was released by some way that is not hooked. It is then left in `block`.
+  Insertion insert(std::uintptr_t address, Block& block, PrivateMemory& memory);
   std::optional<Block> remove(std::uintptr_t address);
 
   // Takes no lock. Never false for a block that is there, and seldom true for another while the table is sparse.
@@ -38,26 +36,38 @@ class BlockTable {
  private:
   static constexpr std::size_t kFanOut = 1 << 16;
 
-  struct Entry {
-    std::uint64_t offset : 16;
-    std::uint64_t used : 1;
-    std::uint64_t size : 47;
-    std::uint32_t slack;
-    shared::StackId stack;
+  struct Bucket {
+    static constexpr std::size_t kPlaces = 7;
+    static constexpr std::size_t kUsualMost = 5;  // On average, beyond which the table grows.
+    static constexpr std::uint8_t kFull = (1U << kPlaces) - 1;
+
+    std::array<std::uint16_t, kPlaces> offsets;
+    std::uint8_t used;    // A bit for each place.
+    std::uint8_t passed;  // Blocks that found it full, and lie further on. At its largest value it stays.
+    std::array<Block, kPlaces> blocks;
+
+    unsigned places_of(std::uint16_t offset) const;
+  };
+
+  struct Place {
+    Bucket* bucket = nullptr;
+    int index = 0;
   };
 
   struct Region {
-    Entry* entries;
+    Bucket* buckets;
     std::atomic<std::uint32_t> summary;  // Has the summary_bit of each block, and perhaps of some that have gone.
     std::uint16_t count;
-    std::uint8_t shift;  // Of the capacity.
+    std::uint8_t shift;  // Of the number of buckets.
     SpinLock lock;
 
-    std::size_t capacity() const { return entries != nullptr ? std::size_t{1} << shift : 0; }
+    std::size_t bucket_count() const { return buckets != nullptr ? std::size_t{1} << shift : 0; }
+    std::size_t after(std::size_t at) const { return (at + 1) & ((std::size_t{1} << shift) - 1); }
     std::size_t home(std::uint16_t offset) const;
-    Entry& slot_for(std::uint16_t offset) const;
+    Place find(std::uint16_t offset) const;
+    void add(std::uint16_t offset, Block block);
+    void erase(Place place, std::uint16_t offset);
     bool grow(PrivateMemory& memory);
-    void erase(Entry& entry);
   };
 
   static std::uint32_t summary_bit(std::uintptr_t address) {

@@ -1,10 +1,26 @@
 #include "heap/thread_state.h"
 
 #include <mutex>
+#include <utility>
 
 #include "heap/handshake.h"
 
 namespace causal::heap {
+
+namespace {
+
+void drop_memo(ThreadState& state, PrivateMemory& memory) {
+  memory.give_back(std::exchange(state.memo, nullptr), 1);
+  state.walks = 0;
+}
+
+}  // namespace
+
+void ThreadState::forget_stacks(PrivateMemory& memory) {
+  tallies_by_hash.clear(memory);
+  dead_ends.clear(memory);
+  drop_memo(*this, memory);
+}
 
 // Checking a few in turn keeps a thread's start cheap, and the abandoned states a small share of all.
 ThreadState* ThreadStates::find_abandoned() {
@@ -27,6 +43,7 @@ ThreadState* ThreadStates::acquire(PrivateMemory& memory) {
     state->next = first_;
     first_ = state;
   }
+  drop_memo(*state, memory);  // It would read the stack of the thread that has ended.
   state->owner = gettid();
   state->bounds = unwind::current_stack_bounds();
   state->random = mix(mix(0, state->owner), shared::monotonic_time());

@@ -8,6 +8,7 @@
 #include <cstdint>
 
 #include "heap/segments.h"
+#include "heap/stack_memo.h"
 #include "heap/word_map.h"
 #include "unwind/stack_walker.h"
 
@@ -20,10 +21,15 @@ struct ThreadState {
   std::uint64_t random;
   std::atomic<std::int64_t> footprint;  // What it has allocated less what it has freed, as the allocator counts.
   std::uint32_t unloads_seen;
+  std::uint32_t walks;
+  StackMemo* memo;          // Null until the thread has walked often.
   WordMap tallies_by_hash;  // Of a stack's run-time addresses.
   WordMap tallies_by_stack;
   WordMap dead_ends;                          // Addresses beyond which no walker can go.
   std::array<std::uintptr_t, 256> addresses;  // Here, since the thread's own stack may be small.
+
+  // After a library is unloaded, its addresses may come to mean other code.
+  void forget_stacks(PrivateMemory& memory);
 };
 
 // A new thread takes over the state of one that has ended, tallies and all. Threads allocate and free until their

@@ -36,8 +36,7 @@ class Tracker {
   [[gnu::always_inline]] void track(ThreadState& thread, void* address, std::size_t size) {
     if (period_ != 0) this_thread.gap = draw_gap(thread.random, period_);
     if (address == nullptr) return;
-    const Addresses stack = walk(thread);
-    const TallyOfStack found = tally_for(thread, stack);
+    const TallyOfStack found = unpack(identify_stack(thread));
     const std::size_t usable = allocator.usable_size != nullptr ? std::max(allocator.usable_size(address), size) : size;
     const Block block{size, static_cast<std::uint32_t>(std::min<std::size_t>(usable - size, UINT32_MAX)), found.stack};
     if (found.tally == nullptr || !store(thread, address, block)) return void(++heap_->lost_blocks);
@@ -50,15 +49,15 @@ class Tracker {
       }
     }
     if (is_reading_due(live)) [[unlikely]]
-      consider_reading(live, stack);
+      consider_reading(thread, live);
   }
 
   std::optional<Block> remove(void* address) { return blocks_.remove(reinterpret_cast<std::uintptr_t>(address)); }
 
   bool store(ThreadState& thread, void* address, Block block) {
     const BlockTable::Insertion insertion = blocks_.insert(reinterpret_cast<std::uintptr_t>(address), block, memory_);
-    if (insertion.replaced) count_as_freed(thread, *insertion.replaced);
-    return insertion.stored;
+    if (insertion == BlockTable::Insertion::kReplaced) count_as_freed(thread, block);
+    return insertion != BlockTable::Insertion::kNoMemory;
   }
 
   void count_as_freed(ThreadState& thread, Block block) {
@@ -94,8 +93,17 @@ class Tracker {
     shared::StackId stack;
   };
 
-  // A thread's cache holds both halves of a TallyOfStack in one word, which is never zero.
+  // A thread's caches hold both halves of a TallyOfStack in one word, which is zero only if there is no tally.
   static constexpr std::uint64_t kCached = std::uint64_t{1} << 63;
+  static constexpr std::uint32_t kWalksBeforeMemo = 256;
+  // Remembering costs a second walk, which a program whose stacks seldom recur must not pay each time.
+  static constexpr std::uint32_t kWalksPerMemory = 4;
+
+  TallyOfStack unpack(std::uint64_t word) const {
+    if (word == 0) return {};
+    return {&heap_->tallies[static_cast<std::uint32_t>(word)],
+            shared::StackId{static_cast<std::uint32_t>((word - kCached) >> 32)}};
+  }
 
   [[gnu::noinline]] ThreadState* admit_this_thread() {
     {
@@ -121,8 +129,31 @@ class Tracker {
     live_blocks = &blocks_;
   }
 
-  [[gnu::always_inline]] Addresses walk(ThreadState& thread) {
+  // The memo takes every walk to start at the same instruction, so this has one caller.
+  [[gnu::always_inline]] std::uint64_t identify_stack(ThreadState& thread) {
+    if (const std::uint32_t unloads = unloads_.load(kRelaxed); unloads != thread.unloads_seen) [[unlikely]] {
+      thread.forget_stacks(memory_);
+      thread.unloads_seen = unloads;
+    }
     const unwind::Registers here = unwind::current_registers();
+    if (const std::uint64_t known = thread.memo != nullptr ? thread.memo->find(here.sp) : 0) [[likely]]
+      return known;
+    return identify_by_walking(thread, here.pc, here.sp, here.fp);
+  }
+
+  [[gnu::noinline]] std::uint64_t identify_by_walking(ThreadState& thread, std::uintptr_t pc, std::uintptr_t sp,
+                                                      std::uintptr_t fp) {
+    const unwind::Registers from{pc, sp, fp};
+    const std::uint64_t word = tally_for(thread, walk(thread, from));
+    if (++thread.walks < kWalksBeforeMemo || thread.walks % kWalksPerMemory != 0) return word;
+    if (thread.memo == nullptr && (thread.memo = memory_.take<StackMemo>()) == nullptr) return word;
+    const std::span slots(thread.addresses);
+    thread.memo->remember(
+        sp, slots.first(unwind::find_deciding_slots(from, thread.bounds, slots.data(), StackMemo::kMostSlots)), word);
+    return word;
+  }
+
+  Addresses walk(ThreadState& thread, const unwind::Registers& here) {
     const bool is_own_stack = here.sp >= thread.bounds.low && here.sp < thread.bounds.high;
     const unwind::Walk walk =
         unwind::walk_stack(here, is_own_stack ? thread.bounds : probe_stack_bounds(here.sp), thread.addresses.data(),
@@ -146,28 +177,21 @@ class Tracker {
     return partial;
   }
 
-  TallyOfStack tally_for(ThreadState& thread, Addresses addresses) {
-    if (const std::uint32_t unloads = unloads_.load(kRelaxed); unloads != thread.unloads_seen) [[unlikely]] {
-      thread.tallies_by_hash.clear(memory_);
-      thread.dead_ends.clear(memory_);
-      thread.unloads_seen = unloads;
-    }
+  std::uint64_t tally_for(ThreadState& thread, Addresses addresses) {
     std::uint64_t hash = 0;
     // A sum, so that no multiplication waits for the one before. Each depth has a key of its own.
     std::uint64_t key = 0;
     for (const std::uintptr_t address : addresses) hash += mix(key += 0xd1b54a32d192ed03, address);
-    if (const std::uint64_t known = thread.tallies_by_hash.find(hash)) [[likely]] {
-      return {&heap_->tallies[static_cast<std::uint32_t>(known)],
-              shared::StackId{static_cast<std::uint32_t>((known - kCached) >> 32)}};
-    }
+    if (const std::uint64_t known = thread.tallies_by_hash.find(hash)) [[likely]]
+      return known;
     const shared::StackId stack = stacks_.intern(addresses, *heap_, memory_);
-    shared::Tally* const tally = tally_of(thread, stack);
-    if (tally != nullptr) {
-      const std::uint64_t index = tally - heap_->tallies.data();
-      thread.tallies_by_hash.insert(hash, kCached | static_cast<std::uint64_t>(stack) << 32 | index, memory_);
-    }
+    const shared::Tally* const tally = tally_of(thread, stack);
     heap_->private_bytes.store(memory_.size(), kRelaxed);
-    return {tally, stack};
+    if (tally == nullptr) return 0;
+    const std::uint64_t index = tally - heap_->tallies.data();
+    const std::uint64_t word = kCached | static_cast<std::uint64_t>(stack) << 32 | index;
+    thread.tallies_by_hash.insert(hash, word, memory_);
+    return word;
   }
 
   shared::Tally* tally_of(ThreadState& thread, shared::StackId stack) {
@@ -214,14 +238,14 @@ class Tracker {
            heap_->cut.load(kRelaxed) != cut_when_considered_.load(kRelaxed);
   }
 
-  [[gnu::noinline]] void consider_reading(std::int64_t live, Addresses stack) {
+  [[gnu::noinline]] void consider_reading(ThreadState& thread, std::int64_t live) {
     live_when_considered_.store(live, kRelaxed);
     cut_when_considered_.store(heap_->cut, kRelaxed);
     // glibc apart, an allocator that is calling malloc, as through pthread_create, may be holding its own locks.
     const auto is_allocator = [](std::uintptr_t code) { return is_part_of_allocator(reinterpret_cast<void*>(code)); };
-    if (allocator.kind == shared::AllocatorKind::kGlibc || std::none_of(stack.begin(), stack.end(), is_allocator)) {
-      take_reading();
-    }
+    const Addresses stack =
+        allocator.kind == shared::AllocatorKind::kGlibc ? Addresses{} : walk(thread, unwind::current_registers());
+    if (std::none_of(stack.begin(), stack.end(), is_allocator)) take_reading();
   }
 
   // glibc walks all its free blocks to answer, so readings are spaced to take a small share of the time.

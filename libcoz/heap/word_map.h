@@ -9,8 +9,10 @@ namespace causal::heap {
 
 // Folds `word` into a hash. Whole stacks and paths are told apart by their 64 bits alone.
 inline std::uint64_t mix(std::uint64_t hash, std::uint64_t word) {
-  const __uint128_t product = __uint128_t{hash ^ word ^ 0x2d358dccaa6c78a5} * 0x9e3779b97f4a7c15;
-  return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
+  constexpr std::uint64_t kFactor = 0x9e3779b97f4a7c15;
+  const std::uint64_t input = hash ^ word ^ 0x2d358dccaa6c78a5;
+  // Written as one product, GCC 12 passes it through the stack.
+  return input * kFactor ^ static_cast<std::uint64_t>(__uint128_t{input} * kFactor >> 64);
 }
 
 // From keys to values that are not zero. Empty when zeroed; not thread-safe.
@@ -31,7 +33,7 @@ class WordMap {
   };
 
   Entry& slot_for(std::uint64_t key) const {
-    for (std::size_t at = key * 0x9e3779b97f4a7c15 >> 32;; ++at) {
+    for (std::size_t at = (key * 0x9e3779b97f4a7c15 >> 32) * capacity_ >> 32;; ++at) {
       Entry& entry = entries_[at & (capacity_ - 1)];
       if (entry.key == key || entry.value == 0) return entry;
     }

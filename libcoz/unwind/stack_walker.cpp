@@ -55,9 +55,12 @@ class LiveStack {
   std::uintptr_t last_;
 };
 
+std::uintptr_t slot_address(std::uintptr_t base, std::intptr_t slot) { return base + slot * sizeof base; }
+
+bool is_ordinary(FrameRule rule) { return rule.kind == FrameRule::kFromSp || rule.kind == FrameRule::kFromFp; }
+
 // It leaves `frame` as it was if it fails.
 [[gnu::always_inline]] inline bool step_to_caller(FrameRule rule, LiveStack stack, Registers& frame) {
-  const auto slot_address = [](std::uintptr_t base, std::intptr_t slot) { return base + slot * sizeof base; };
   std::uintptr_t cfa = (rule.kind == FrameRule::kFromSp ? frame.sp : frame.fp) + rule.cfa_offset;
   std::uintptr_t fp_base = cfa;
   if (rule.kind == FrameRule::kRealigned) [[unlikely]] {
@@ -98,8 +101,7 @@ bool step_to_interrupted(LiveStack stack, Registers& frame) {
   std::uintptr_t* const first = next;
   for (std::uintptr_t address = next[-1]; next != end && current.pc != 0; *next++ = address = current.pc - 1) {
     const FrameRule rule = cache.find(address);
-    const bool is_ordinary = rule.kind == FrameRule::kFromSp || rule.kind == FrameRule::kFromFp;
-    if (!is_ordinary || !step_to_caller(rule, stack, current)) break;
+    if (!is_ordinary(rule) || !step_to_caller(rule, stack, current)) break;
   }
   if (next != first) frame = current;
   return next;
@@ -138,6 +140,27 @@ Walk walk_stack(Registers from, StackBounds bounds, std::uintptr_t* addresses, s
     if (depth == capacity) return {depth, false};
     addresses[depth] = address;
   }
+}
+
+// A saved frame pointer counts only if a frame is found by it. In other code that register holds anything.
+std::size_t find_deciding_slots(Registers from, StackBounds bounds, std::uintptr_t* slots, std::size_t capacity) {
+  if (from.sp < bounds.low || from.sp >= bounds.high || bounds.high - from.sp < sizeof from.sp) return 0;
+  const LiveStack stack(from.sp, bounds.high);
+  Registers frame{from.pc, from.sp, from.fp};
+  std::uintptr_t fp_slot = 0;
+  std::size_t count = 0;
+  for (std::uintptr_t address = from.pc; frame.pc != 0; address = frame.pc - 1) {
+    const FrameRule rule = cache.find(address);
+    if (rule.kind == FrameRule::kOutermost) break;
+    const bool uses_fp = rule.kind == FrameRule::kFromFp && count > 0;
+    if (!is_ordinary(rule) || (uses_fp && (fp_slot == 0 || frame.fp == 0)) || capacity - count < 2 ||
+        !step_to_caller(rule, stack, frame))
+      return 0;
+    if (uses_fp) slots[count++] = fp_slot;
+    slots[count++] = slot_address(frame.sp, rule.return_slot);
+    if (rule.fp_slot != FrameRule::kUnchanged) fp_slot = slot_address(frame.sp, rule.fp_slot);
+  }
+  return count;
 }
 
 void forget_cached_rules() { cache.clear(); }

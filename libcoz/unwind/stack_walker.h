@@ -32,6 +32,11 @@ StackBounds current_stack_bounds();
 Walk walk_stack(Registers from, StackBounds bounds, std::uintptr_t* addresses, std::size_t capacity,
                 WithoutTables without_tables = WithoutTables::kStop);
 
+// Stores the address of each word that decides a walk from `from` that has just been made. Returns their number, or 0
+// unless the walk is complete and depends on nothing else: not on a signal's context, nor on a register's value.
+// The first frame must be of a fixed size.
+std::size_t find_deciding_slots(Registers from, StackBounds bounds, std::uintptr_t* slots, std::size_t capacity);
+
 // Rules are cached by address. Call this after a library is unloaded.
 void forget_cached_rules();
 

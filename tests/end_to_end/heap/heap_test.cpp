@@ -61,6 +61,18 @@ class HeapCommand : public ::testing::Test {
   std::string source_;
 };
 
+TEST_F(HeapCommand, StacksThatRecurAreStillToldApartToTheByte) {
+  for (const std::string flags : {"-fomit-frame-pointer", "-fno-omit-frame-pointer"}) {
+    build("recurring.c", flags);
+    box.must("rm -f causal.heap");
+    ASSERT_EQ(record("--- ./app").status, 0);
+    const std::string stacks = folded("exit");
+    for (const std::string expected : {"main;left;leaf 10000\n", "main;right;leaf 20000\n",
+                                       "main;left;padded;leaf 30000\n", "main;further;right;padded;leaf 40000\n"})
+      EXPECT_THAT(stacks, HasSubstr(expected)) << flags;
+  }
+}
+
 class HeapOverAllocator : public HeapCommand, public ::testing::WithParamInterface<std::string> {};
 
 TEST_P(HeapOverAllocator, CountsEveryRouteToTheByte) {

@@ -8,6 +8,7 @@
 
 #include "heap/block_table.h"
 #include "heap/sampler.h"
+#include "heap/stack_memo.h"
 #include "heap/tally.h"
 #include "heap/word_map.h"
 
@@ -23,7 +24,8 @@ void compare_with_a_map(BlockTable& table, PrivateMemory& memory, std::uintptr_t
     const std::uint64_t old_size = is_there ? expected[address] : 0;
     std::optional<Block> old;
     if (random() % 2 == 0) {
-      old = table.insert(address, {expected[address] = random() >> 17}, memory).replaced;
+      Block block{expected[address] = random() >> 17};
+      if (table.insert(address, block, memory) == BlockTable::Insertion::kReplaced) old = block;
       ASSERT_TRUE(table.may_hold(address));
     } else {
       old = table.remove(address);
@@ -43,6 +45,20 @@ TEST(BlockTable, BehavesAsAMapWhetherSparseOrDenseWithThreadsSharingRegions) {
     compare_with_a_map(*table, memory, kBase, slots);
     other.join();
   }
+}
+
+TEST(StackMemo, KnowsAStackOnlyWhileEveryDecidingWordIsTheSame) {
+  std::array<std::uintptr_t, 16> stack{1, 2, 3, 4, 5, 6, 7, 8};
+  const auto at = [&](std::size_t index) { return reinterpret_cast<std::uintptr_t>(&stack.at(index)); };
+  const auto memo = std::make_unique<StackMemo>();
+  memo->remember(at(0), std::array{at(1), at(3), at(6)}, 71);
+  stack[2] = 99;
+  EXPECT_EQ(memo->find(at(0)), 71U);
+  EXPECT_EQ(memo->find(at(1)), 0U);
+  std::swap(stack[3], stack[6]);
+  EXPECT_EQ(memo->find(at(0)), 0U);
+  memo->remember(at(0), std::array{at(1), at(3), at(7)}, 72);
+  EXPECT_EQ(memo->find(at(0)), 72U);
 }
 
 TEST(WordMap, FindsWhatWasInsertedUntilItIsCleared) {
