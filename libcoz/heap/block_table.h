@@ -38,7 +38,7 @@ class BlockTable {
 
   struct Bucket {
     static constexpr std::size_t kPlaces = 7;
-    static constexpr std::size_t kUsualMost = 5;  // On average, beyond which the table grows.
+    static constexpr std::size_t kUsualMost = 6;  // On average, beyond which the table grows.
     static constexpr std::uint8_t kFull = (1U << kPlaces) - 1;
 
     std::array<std::uint16_t, kPlaces> offsets;

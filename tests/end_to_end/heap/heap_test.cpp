@@ -68,7 +68,7 @@ TEST_F(HeapCommand, StacksThatRecurAreStillToldApartToTheByte) {
     ASSERT_EQ(record("--- ./app").status, 0);
     const std::string stacks = folded("exit");
     for (const std::string expected : {"main;left;leaf 10000\n", "main;right;leaf 20000\n",
-                                       "main;left;padded;leaf 30000\n", "main;further;right;padded;leaf 40000\n"})
+                                       "main;further;padded;leaf 30000\n", "main;further;right;padded;leaf 40000\n"})
       EXPECT_THAT(stacks, HasSubstr(expected)) << flags;
   }
 }

@@ -22,7 +22,7 @@ CALLED void padded(size_t size) {
 }
 
 CALLED void left(size_t size) {
-  size > 2 ? padded(size) : leaf(size);
+  leaf(size);
   __asm__ volatile("nop");
 }
 
@@ -32,8 +32,8 @@ CALLED void right(size_t size) {
 }
 
 CALLED void further(size_t size) {
-  kept = alloca(size * 256);
-  right(size);
+  kept = alloca((size - 3) * 1024 + 1);
+  size > 3 ? right(size) : padded(size);
   NO_TAIL_CALL;
 }
 
@@ -42,8 +42,7 @@ int main(void) {
   for (int i = 0; i < 10000; ++i) {
     left(1);
     right(2);
-    left(3);
-    further(4);
+    for (volatile size_t size = 3; size <= 4; ++size) further(size);
   }
   return 0;
 }
