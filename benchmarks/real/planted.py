@@ -1,8 +1,10 @@
 #!/usr/bin/env python3
 """Plant three slowdowns in each of three real programs, and compare the predicted gain of removing each with the real.
 
-The profile is made with default flags and no hint. The real gain is the median over alternating slices of one run,
-with and without the slowdown. Needs Debian's dpkg-dev, tcl, libevent-dev and libmemcached-tools.
+The profile is made with default flags and no hint. The real gain is the median over alternating slices, with and
+without the slowdown, of a second copy that is not profiled. A shared machine's speed changes the real gains from minute
+to minute, so the two copies take turns of about a second, each stopped while the other runs.
+Needs Debian's dpkg-dev, tcl, libevent-dev and libmemcached-tools.
 """
 
 import argparse
@@ -10,11 +12,14 @@ import json
 import math
 import mmap
 import os
+import signal
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from subjects import HERE, SUBJECTS, Edit, Subject
@@ -24,46 +29,65 @@ BOARD_BYTES = 8 * SWITCHES * 65
 SETTLE, SLICE = 0.04, 0.12
 
 
-def start(
-    subject: Subject, folder: Path, seconds: int, under: Sequence[str | Path] = (), through: str = ""
-) -> subprocess.Popen[bytes]:
-    settings = {"PLANT_FILE": str(folder / "board"), "SECONDS_TO_RUN": str(seconds), "THROUGH": through}
-    return subprocess.Popen(
-        [*under, "bash", "-c", subject.load],
-        cwd=folder,
-        env=os.environ | settings,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-    )
+class Copy:
+    """One running copy of a subject under load, with all its slowdowns on. It ends by itself after `seconds`."""
 
+    def __init__(
+        self, subject: Subject, folder: Path, seconds: int, under: Sequence[str | Path] = (), through: str = ""
+    ) -> None:
+        with tempfile.NamedTemporaryFile(dir=folder, prefix="board", delete=False) as file:
+            file.write((1).to_bytes(8, sys.byteorder) * SWITCHES + bytes(BOARD_BYTES - 8 * SWITCHES))
+            file.flush()
+            self.board = memoryview(mmap.mmap(file.fileno(), 0)).cast("l")
+        self.board_file = Path(file.name)
+        self.process = subprocess.Popen(
+            [*under, "bash", "-c", subject.load],
+            cwd=folder,
+            env=os.environ | {"PLANT_FILE": file.name, "SECONDS_TO_RUN": str(seconds), "THROUGH": through},
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
 
-def new_board(folder: Path) -> memoryview:
-    (folder / "board").write_bytes((1).to_bytes(8, sys.byteorder) * SWITCHES + bytes(BOARD_BYTES - 8 * SWITCHES))
-    with (folder / "board").open("r+b") as file:
-        return memoryview(mmap.mmap(file.fileno(), 0)).cast("l")
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        os.killpg(self.process.pid, signal.SIGCONT)
+        yield
+        os.killpg(self.process.pid, signal.SIGSTOP)
 
-
-def real_gains(subject: Subject, folder: Path, seconds: int) -> list[float]:
-    board = new_board(folder)
-
-    def rate(without: int | None) -> float:
+    def rate(self, without: int | None) -> float:
         for number in range(SWITCHES):
-            board[number] = int(number != without)
+            self.board[number] = int(number != without)
         time.sleep(SETTLE)
-        done, began = sum(board[SWITCHES::SWITCHES]), time.perf_counter()
+        done, began = sum(self.board[SWITCHES::SWITCHES]), time.perf_counter()
         time.sleep(SLICE)
-        return (sum(board[SWITCHES::SWITCHES]) - done) / (time.perf_counter() - began)
+        return (sum(self.board[SWITCHES::SWITCHES]) - done) / (time.perf_counter() - began)
 
-    load = start(subject, folder, seconds + 4)
-    time.sleep(2)
+    def close(self) -> None:
+        with suppress(ProcessLookupError):
+            os.killpg(self.process.pid, signal.SIGTERM)
+            os.killpg(self.process.pid, signal.SIGCONT)
+        self.process.wait()
+        self.board_file.unlink()
+
+
+def profile_and_measure(causal: Path, subject: Subject, folder: Path, seconds: int) -> list[float]:
+    """Leaves the profile in the folder, and returns the real gains."""
     gains: list[list[float]] = [[] for _ in subject.plants()]
-    deadline, before = time.monotonic() + seconds, rate(None)
-    while time.monotonic() < deadline:
-        for number, seen in enumerate(gains):
-            faster, after = rate(number), rate(None)
-            seen.append(1 - (before + after) / 2 / faster)
-            before = after
-    load.wait()
+    limit = 3 * seconds + 10
+    with closing(Copy(subject, folder, limit)) as plain:
+        with plain.turn():
+            time.sleep(2)
+        with closing(Copy(subject, folder, limit, under=[causal, "run", "---"])) as profiled:
+            for _ in range(seconds):
+                with profiled.turn():
+                    time.sleep(1)
+                with plain.turn():
+                    before = plain.rate(None)
+                    for number, seen in enumerate(gains):
+                        faster, after = plain.rate(number), plain.rate(None)
+                        seen.append(1 - (before + after) / 2 / faster)
+                        before = after
     return [statistics.median(seen) for seen in gains]
 
 
@@ -85,14 +109,13 @@ def examine(subject: Subject, options: argparse.Namespace) -> tuple[dict[str, li
     causal = options.causal.resolve()
     folder = subject.make(options.work.resolve(), causal.parent.parent / "include")
     places = [location(folder, plant) for plant in subject.plants()]
-    real = real_gains(subject, folder, options.seconds)
-    new_board(folder)
     profiles = {"causal": folder / "profile.jsonl"} | ({"Coz": folder / "profile.coz"} if options.coz else {})
     for profile in profiles.values():
         profile.unlink(missing_ok=True)
-    start(subject, folder, options.seconds - 1, under=[causal, "run", "---"]).wait()
+    real = profile_and_measure(causal, subject, folder, options.seconds)
     if options.coz:  # It follows no child, so it starts the program itself.
-        start(subject, folder, options.seconds - 1, through="coz run ---").wait()
+        with closing(Copy(subject, folder, options.seconds, through="coz run ---")) as copy:
+            copy.process.wait()
     said = {name: predictions(causal, profile, places) for name, profile in profiles.items()}
     for number, place in enumerate(places):
         cells = " ".join(f"{gains[number] * 100:8.1f}" for gains, _ in said.values())

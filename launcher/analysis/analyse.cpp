@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "analysis/finding.h"
+#include "analysis/luck.h"
 #include "analysis/notes.h"
 #include "analysis/percentiles.h"
 
@@ -90,6 +91,7 @@ std::vector<RankedTarget> rank(const profile::Profile& profile, const std::vecto
   std::vector<RankedTarget> ranked;
   ranked.reserve(judgements.size());
   for (Judgement& judgement : judgements) ranked.push_back({std::move(judgement.finding)});
+  discount_luck(ranked);
   return ranked;
 }
 

@@ -3,6 +3,9 @@
 
 namespace causal::analysis {
 
+// Of a 95% interval, in standard errors.
+inline constexpr double kNormalReach = 1.96;
+
 // The value below which the distribution lies with this probability, which must be strictly between 0 and 1.
 double normal_quantile(double probability);
 

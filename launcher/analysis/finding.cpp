@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/distributions.h"
 #include "analysis/knee.h"
 #include "analysis/percentiles.h"
 
@@ -18,7 +19,8 @@ constexpr double kWorstLoss = -9;  // Ten times the cost. Beyond that the progra
 constexpr double kUsualGain = 0.1;
 constexpr double kActivitySlack = 1.25;
 constexpr double kPickedReach = 1.6;  // Widens an interval to allow for its step being the best of twenty.
-constexpr double kNormalReach = 1.96;
+// Sampling slows a program by about this much, and not every line alike. No number of experiments averages that out.
+constexpr double kOwnDisturbance = 0.015;
 
 constexpr Step kOrigin{0, {0, Interval{0, 0}}};
 
@@ -31,7 +33,8 @@ Borrowed borrow(const Scatter& own, const Scatter& pooled, double baseline_degre
 Estimate scaled(const Estimate& estimate, double scale, double variance) {
   Estimate result{estimate.value * scale};
   if (estimate.reach)
-    result.reach = std::hypot(*estimate.reach * scale, kNormalReach * result.value * std::sqrt(variance));
+    result.reach = std::hypot(*estimate.reach * scale, kNormalReach * result.value * std::sqrt(variance),
+                              kOwnDisturbance * result.value);
   return result;
 }
 

@@ -11,8 +11,6 @@ constexpr std::size_t kSamplesKept = 256;
 constexpr int kLeastSamples = 6;
 // With so many, bands that are full only by chance overstate a target by under 2%.
 constexpr int kLeastSamplesOfFullBand = 20;
-// Delivering a sample takes some microseconds, which would be given to whatever runs first in a stretch. The youngest
-// of many samples tells how many; that of a few may be far older.
 constexpr Duration kMostLateness = 12us;
 
 }  // namespace
@@ -40,6 +38,19 @@ void RateLearner::add(const session::Sample& sample, TargetSet targets) {
   history.recent[history.count++ % kSamplesKept] = {static_cast<float>(sample.weight.count()), targets, sample.age};
   changed_.insert(place);
   for (const TargetId target : targets_.members(targets)) places_[target].insert(place);
+}
+
+// Delivering a sample takes some microseconds, which would be given to whatever runs first in a stretch. The youngest
+// sample is that old, and older by the usual gap between the ages of samples.
+Duration RateLearner::lateness_of(const History& history) {
+  constexpr std::size_t kYoungest = 9;
+  std::array<Observation, kYoungest> youngest;
+  const auto end =
+      std::partial_sort_copy(history.recent.begin(), history.recent.end(), youngest.begin(), youngest.end(),
+                             [](const Observation& a, const Observation& b) { return a.age < b.age; });
+  if (end != youngest.end()) return 0ns;
+  const Duration gap = (youngest.back().age - youngest.front().age) / (kYoungest - 1);
+  return std::clamp<Duration>(youngest.front().age - gap, 0ns, kMostLateness);
 }
 
 // Young bands are narrow and get few samples, so each joins the next until there are enough. Old bands that are left
@@ -92,8 +103,8 @@ bool RateLearner::write_shares(std::size_t place, TargetId target) {
 void RateLearner::publish(delay::SliceId slice, TargetId target) {
   for (const std::size_t place : changed_) {
     History& history = histories_[place];
-    history.lateness = kMostLateness;
-    for (const Observation& seen : history.recent) history.lateness = std::min(history.lateness, seen.age);
+    history.lateness = lateness_of(history);
+    table_.rates[place].lateness.set(history.lateness);
     const std::vector<Group> groups = groups_of(history);
     table_.rates[place].known_bands.set(groups.empty() ? 0 : delay::bands_up_to(groups.back().last));
     table_.rates[place].site.set(history.site);

@@ -41,6 +41,7 @@ class RateLearner {
     int last = 0;
   };
 
+  static Duration lateness_of(const History& history);
   static std::vector<Group> groups_of(const History& history);
   std::size_t place_of(delay::Site site);
   bool write_shares(std::size_t place, TargetId target);

@@ -114,9 +114,11 @@ void Account::sampled(Duration weight, Finding finding) {
   if (spinning && !was_spinning_) note_unseen_wait();
   was_spinning_ = spinning;
   if (spinning) bank(forgive(weight, clock_->stopped()), spins_briefly());
-  if (finding != Finding::kInTarget) return;
   const Rate* rate = stretch_rate();
-  if (rate == nullptr || !holds(bands_by_rate(*rate), band_of(age_))) ran_target(weight);
+  // The program stood still meanwhile. Otherwise the cost of samples would all go to the end of each stretch.
+  if (rate != nullptr) age_ -= std::clamp(rate->lateness.get(), 0ns, age_);
+  if (finding == Finding::kInTarget && (rate == nullptr || !holds(bands_by_rate(*rate), band_of(age_))))
+    ran_target(weight);
 }
 
 void Account::ran_target(Duration time) {

@@ -102,11 +102,12 @@ TEST(RateLearner, TellsARareSlowPathFromTheUsualRound) {
   learner.publish(delay::SliceId{5}, slow);
   const delay::Rate& rate = *table->find(site);
   EXPECT_EQ(rate.target_time(delay::SliceId{5}, 0us, 64us), 0us);
-  EXPECT_NEAR(ratio(rate.target_time(delay::SliceId{5}, 0us, 512us), 1us), 384, 1);
+  EXPECT_NEAR(ratio(rate.target_time(delay::SliceId{5}, 0us, 512us), 1us), 384, 4);
   EXPECT_EQ(rate.target_time(delay::SliceId{6}, 0us, 128us), 0us);
   EXPECT_TRUE(rate.knows(100us));
   EXPECT_FALSE(rate.knows(1ms));
-  EXPECT_EQ(rate.full_bands.get(), delay::bands_up_to(delay::band_of(500us)) - delay::bands_up_to(delay::band_of(100us)));
+  EXPECT_EQ(rate.full_bands.get(),
+            delay::bands_up_to(delay::band_of(500us)) - delay::bands_up_to(delay::band_of(100us)));
 }
 
 TEST(RateLearner, TheTimeThatASampleTakesToArriveFavoursNoLine) {

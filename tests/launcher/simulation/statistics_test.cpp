@@ -210,8 +210,16 @@ TEST(Ranking, DoesNotOverstateTheWinnerAmongEquals) {
   Simulation simulation{.lines = std::vector<SimulatedLine>(6, {0.15}), .seconds = 3, .noise = 0.02};
   Score winner;
   for (unsigned seed = 0; seed < kTrials; ++seed) winner.add(profiled(simulation, seed).targets.at(0).slope, 0.15);
-  EXPECT_LT(winner.bias(), 0.02);
-  EXPECT_GE(winner.coverage(), 0.9);
+  EXPECT_NEAR(winner.bias(), 0, 0.007);
+  EXPECT_GE(winner.coverage(), kLeastCoverage);
+}
+
+TEST(Ranking, DoesNotUnderstateAWinnerThatIsALittleAhead) {
+  Simulation simulation{.lines = {{0.2}, {0.15}, {0.15}, {0.15}}, .seconds = 3, .noise = 0.02};
+  Score winner;
+  for (unsigned seed = 0; seed < kTrials; ++seed) winner.add(profiled(simulation, seed).targets.at(0).slope, 0.2);
+  EXPECT_NEAR(winner.bias(), 0, 0.01);
+  EXPECT_GE(winner.coverage(), kLeastCoverage);
 }
 
 TEST(Ranking, DoesNotOverstateAWinnerThatWasTriedMostForDoingWell) {
