@@ -13,6 +13,9 @@ class LoadWatch {
   // Call it about once a second, with the run's live processes and the number of threads that it has ever known.
   void look(const std::vector<int>& processes, unsigned known_threads);
 
+  // The run has been stopped since the last look, so what the machine did meanwhile does not matter.
+  void skip() { machine_ = {}; }
+
   // Of the processors' time, while they had none to spare.
   double others_share() const { return capacity_ > 0 ? crowded_ / capacity_ : 0; }
   // Of the time, in which a thread waited for a processor although half of one or more was idle.

@@ -162,6 +162,13 @@ void add_doubts(const Facts& facts, Notes& notes) {
                      "Waking then costs as much as the work, and pauses change that cost, so gains may be off by "
                      "several points. Check a fix with `causal bench`."});
   }
+  // A thread that fights all the time is found out about thirty times a second.
+  if (facts.lock_fights > 5 + 3 * seconds(facts.elapsed)) {
+    notes.push_back(
+        {"lock-fight", "threads fight over a lock every few microseconds",
+         "A real speedup elsewhere makes them meet more often, which a virtual one does not, so other lines' "
+         "gains are overstated. Mend the lock first, or check a fix with `causal bench`."});
+  }
   if (facts.brief_spinners > 2) {
     notes.push_back(
         {"spinning", "threads spin for less than a sample at a time",

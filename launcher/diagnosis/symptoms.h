@@ -47,6 +47,7 @@ struct Facts {
   bool is_unsettled = false;
   unsigned restless_threads = 0;  // Times that a thread was found to switch every few microseconds.
   unsigned brief_spinners = 0;    // Times that one was found to spin for less than a sample at a time.
+  unsigned lock_fights = 0;       // Times that one was found to meet a held lock every few microseconds.
   double queued_share = 0;        // Of the time, in which threads waited for a processor and none was idle.
   double packed_share = 0;        // Of the time, in which threads waited for a processor although others were idle.
   double others_share = 0;        // Of the processors, taken by other programs while none was idle.

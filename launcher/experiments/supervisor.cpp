@@ -50,7 +50,10 @@ bool Supervisor::wait_until(Instant time) {
   const Instant wake = std::min({time, limit, warm, now() + longest_sleep()});
   const std::optional<process::Exit> exit = child_->wait_for(wake - now());
   const Instant woke = now();
-  was_held_up_ = was_held_up_ || woke > lab_.session.orders().valid_until.get();
+  if (woke > lab_.session.orders().valid_until.get()) {
+    was_held_up_ = true;
+    load_.skip();
+  }
   if (exit && !exit_) ended_ = next_roll_call_ = woke;
   exit_ = exit;
   is_interrupted_ = is_interrupted_ || child_->interrupted();
@@ -167,6 +170,7 @@ void Supervisor::gather_facts(Instant time) {
   facts_.packed_share = load_.packed_share();
   facts_.queued_share = load_.queued_share();
   facts_.brief_spinners = health.brief_spinners.get();
+  facts_.lock_fights = health.lock_fights.get();
   facts_.restless_threads = health.restless_threads.get();
   facts_.lost_samples = lab_.session.lost_samples();
 

@@ -69,7 +69,8 @@ Preload::~Preload() {
 
 std::vector<std::string> Preload::settings(const symbols::Executable& executable) const {
   std::vector<std::string> settings{prepended("LD_PRELOAD", path_)};
-  // A shared AddressSanitizer refuses to start behind another library, although ours passes every call on.
+  // A shared AddressSanitizer refuses to start behind another library, although ours passes every call on. The
+  // library's own default says the same, but a program that defines __asan_default_options hides that one.
   const auto is_asan = [](const std::string& name) { return name.find("asan") != std::string::npos; };
   if (std::any_of(executable.needed.begin(), executable.needed.end(), is_asan)) {
     settings.push_back(prepended("ASAN_OPTIONS", "verify_asan_link_order=0"));

@@ -32,6 +32,7 @@ void count_frequent(Thread& thread, Frequent kind) {
   // Skipped visits leave no stamps, and a slice needs some from every tick.
   const int ticks = kind == Frequent::kVisits ? 1 : kTicksSkipped;
   throttle = {.ticks_to_skip = time - throttle.since < kCallsPerCheck * least ? ticks : 0, .since = time};
+  if (kind == Frequent::kContentions && throttle.ticks_to_skip > 0) process.ledger->health.lock_fights.add(1);
 }
 
 void cross(const Caller& caller, Frequent kind) {

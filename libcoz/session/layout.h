@@ -176,6 +176,7 @@ struct Health {
   Relaxed<std::uint32_t> failed_breakpoints;
   Relaxed<std::uint32_t> restless_threads;  // Switch so often that the profiler's cost at each switch shows.
   Relaxed<std::uint32_t> brief_spinners;    // Spin for less than a sample at a time.
+  Relaxed<std::uint32_t> lock_fights;       // A thread met held locks too often for them to be accounted for.
   Relaxed<int> perf_error;
 };
 
