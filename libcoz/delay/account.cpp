@@ -148,9 +148,13 @@ void Account::publish(const Forecast& forecast) {
 }
 
 void Account::publish_forecast() {
-  const Rate* rate = age_ < rate_limit() ? stretch_rate() : nullptr;
+  const Rate* rate = stretch_rate();
   if (rate == nullptr || rate->slice.get() != terms_.slice) return;
-  publish({site_, cursor_, age_, std::min(age_ + 2 * period_, rate_limit()), paid_});
+  const Bands bands = bands_by_rate(*rate);
+  const Duration reach = age_ + 2 * period_;
+  Duration last_age = age_;
+  while (last_age < reach && holds(bands, band_of(last_age))) last_age = end_of_band(band_of(last_age));
+  if (last_age > age_) publish({site_, cursor_, age_, std::min(last_age, reach), paid_});
 }
 
 Duration Account::debt() {

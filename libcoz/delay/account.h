@@ -104,7 +104,6 @@ class Account {
   const Rate* stretch_rate() const;
   Bands bands_by_rate(const Rate& rate) const;
   int last_young_band() const { return band_of(period_ * 5 / 2); }
-  Duration rate_limit() const { return end_of_band(last_young_band()); }
 
   WorldClock* clock_ = nullptr;
   const RateTable* rates_ = nullptr;
