@@ -55,6 +55,10 @@ void check_machine(Checklist& list) {
     list.warn("perf events are allowed, but hardware breakpoints are not available",
               "Put COZ_PROGRESS in the source in place of --progress.");
   }
+  if (const auto cost = diagnosis::sample_cost()) {
+    list.pass(fmt::format("a sample costs {:.0f} us, so threads are sampled every {:.2f} ms", ratio(*cost, 1us),
+                          ratio(experiments::period_for(*cost), 1ms)));
+  }
   check_load(list);
 }
 

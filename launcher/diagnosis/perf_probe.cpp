@@ -9,20 +9,59 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <csignal>
 #include <cstring>
+#include <utility>
+#include <vector>
 
 #include "process/procfs.h"
 
 namespace causal::diagnosis {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
 int open_on_self(perf_event_attr attributes) {
   attributes.size = sizeof attributes;
   attributes.exclude_kernel = 1;
   attributes.exclude_hv = 1;
   return static_cast<int>(syscall(SYS_perf_event_open, &attributes, 0, -1, -1, PERF_FLAG_FD_CLOEXEC));
+}
+
+// An event on the calling thread that signals it at each overflow, as the runtime's do.
+class SignallingEvent {
+ public:
+  explicit SignallingEvent(const perf_event_attr& attributes)
+      : previous_(std::signal(SIGURG, [](int) { signals = signals + 1; })), descriptor_(open_on_self(attributes)) {
+    if (!is_open()) return;
+    const f_owner_ex owner{F_OWNER_TID, gettid()};
+    fcntl(descriptor_, F_SETOWN_EX, &owner);
+    fcntl(descriptor_, F_SETSIG, SIGURG);
+    fcntl(descriptor_, F_SETFL, O_ASYNC);
+  }
+  ~SignallingEvent() {
+    if (is_open()) close(descriptor_);
+    std::signal(SIGURG, previous_);
+  }
+  SignallingEvent(const SignallingEvent&) = delete;
+  SignallingEvent& operator=(const SignallingEvent&) = delete;
+
+  bool is_open() const { return descriptor_ >= 0; }
+  std::uint64_t count() const {
+    std::uint64_t value = 0;
+    return read(descriptor_, &value, sizeof value) > 0 ? value : 0;
+  }
+
+  static inline volatile std::sig_atomic_t signals = 0;
+
+ private:
+  void (*previous_)(int);
+  int descriptor_;
+};
+
+std::chrono::nanoseconds median(std::vector<std::chrono::nanoseconds> times) {
+  std::sort(times.begin(), times.end());
+  return times[times.size() / 2];
 }
 
 [[gnu::noinline]] void trapped_function() { asm volatile(""); }
@@ -61,30 +100,38 @@ PerfWarmer::~PerfWarmer() {
   if (descriptor_ >= 0) close(descriptor_);
 }
 
+// The interrupt and the handler both fall between the reading of the clock two turns ago and this one.
+std::optional<std::chrono::nanoseconds> sample_cost() {
+  using namespace std::chrono_literals;
+  constexpr std::size_t kSamples = 15;
+  const SignallingEvent event({.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_TASK_CLOCK, .sample_period = 130'000});
+  if (!event.is_open()) return std::nullopt;
+  std::vector<std::chrono::nanoseconds> times;
+  Clock::time_point earlier = Clock::now(), last = earlier;
+  const Clock::time_point limit = last + 20ms;
+  for (std::sig_atomic_t seen = SignallingEvent::signals; times.size() < kSamples && last < limit;) {
+    const std::sig_atomic_t before = std::exchange(seen, +SignallingEvent::signals);
+    const Clock::time_point time = Clock::now();
+    if (seen != before) times.push_back(time - earlier);
+    earlier = std::exchange(last, time);
+  }
+  return times.size() > 2 ? std::optional(median(times)) : std::nullopt;
+}
+
 std::optional<std::chrono::nanoseconds> breakpoint_cost() {
   perf_event_attr attributes{.type = PERF_TYPE_BREAKPOINT, .sample_period = 1};
   attributes.bp_type = HW_BREAKPOINT_X;
   attributes.bp_addr = reinterpret_cast<std::uintptr_t>(&trapped_function);
   attributes.bp_len = sizeof(long);
-  const int descriptor = open_on_self(attributes);
-  if (descriptor < 0) return std::nullopt;
-  const auto previous = std::signal(SIGURG, [](int) {});
-  const f_owner_ex owner{F_OWNER_TID, gettid()};
-  fcntl(descriptor, F_SETOWN_EX, &owner);
-  fcntl(descriptor, F_SETSIG, SIGURG);
-  fcntl(descriptor, F_SETFL, O_ASYNC);
-  std::array<std::chrono::nanoseconds, 101> times{};
+  const SignallingEvent event(attributes);
+  if (!event.is_open()) return std::nullopt;
+  std::vector<std::chrono::nanoseconds> times(101);
   for (auto& time : times) {
-    const auto start = std::chrono::steady_clock::now();
+    const auto start = Clock::now();
     trapped_function();
-    time = std::chrono::steady_clock::now() - start;
+    time = Clock::now() - start;
   }
-  std::uint64_t count = 0;
-  const bool works = read(descriptor, &count, sizeof count) > 0 && count == times.size();
-  close(descriptor);
-  std::signal(SIGURG, previous);
-  std::sort(times.begin(), times.end());
-  return works ? std::optional(times[times.size() / 2]) : std::nullopt;
+  return event.count() == times.size() ? std::optional(median(times)) : std::nullopt;
 }
 
 }  // namespace causal::diagnosis

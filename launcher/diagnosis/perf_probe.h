@@ -30,6 +30,9 @@ class PerfWarmer {
   int descriptor_;
 };
 
+// The time that one sample and its signal take, measured on ourselves in about 2 ms. Nothing if none arrives.
+std::optional<std::chrono::nanoseconds> sample_cost();
+
 // The time that one trap and its signal take, measured on ourselves. Nothing if hardware breakpoints do not work.
 std::optional<std::chrono::nanoseconds> breakpoint_cost();
 

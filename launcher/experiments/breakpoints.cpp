@@ -20,7 +20,7 @@ std::vector<symbols::FileAddress> entries_of(const Place& place, symbols::Binary
 }
 
 bool Breakpoints::is_available() {
-  if (!has_tried_ && session_.orders().period > 0ns) cost_ = diagnosis::breakpoint_cost();
+  if (!has_tried_ && session_.orders().period.get() > 0ns) cost_ = diagnosis::breakpoint_cost();
   has_tried_ = true;
   return cost_.has_value();
 }

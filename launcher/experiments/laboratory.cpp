@@ -9,7 +9,7 @@ using profile::TargetKind;
 Laboratory::Laboratory(const Program& program, const Question& asked, bool use_perf)
     : question(asked),
       first_binaries(binaries_in_scope(program, question, binaries)),
-      session(use_perf ? kSamplingPeriod : 0ns, question.kinds.contains(TargetKind::kFunction)),
+      session(use_perf ? kShortestPeriod : 0ns, question.kinds.contains(TargetKind::kFunction)),
       scheduler(question.speedups, std::random_device()()),
       slice_start(now()),
       collected_(slice_start) {
@@ -66,6 +66,11 @@ void Laboratory::publish() {
     rates.publish(terms_.slice, choice_->target);
   }
   session.publish(terms_, aim);
+}
+
+void Laboratory::set_sample_cost(Duration cost) {
+  session.orders().period.set(period_for(cost));
+  rates.set_sample_cost(cost);
 }
 
 void Laboratory::begin_slice(const std::optional<Choice>& choice) {

@@ -7,16 +7,18 @@
 #include "experiments/preflight.h"
 #include "experiments/rate_learner.h"
 #include "experiments/sample_book.h"
+#include "experiments/sampling_period.h"
 #include "experiments/scheduler.h"
 
 namespace causal::experiments {
 
-// Samples cost about 1% at this period. Without perf events the scheduler's tick sets it instead.
-inline constexpr Duration kSamplingPeriod = 750us;
 
 struct Laboratory {
   // Throws Error if the question cannot be asked of this program.
   Laboratory(const Program& program, const Question& asked, bool use_perf);
+
+  // What one sample takes on this machine.
+  void set_sample_cost(Duration cost);
 
   // Without a choice, a baseline.
   void begin_slice(const std::optional<Choice>& choice);

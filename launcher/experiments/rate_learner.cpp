@@ -11,7 +11,6 @@ constexpr std::size_t kSamplesKept = 256;
 constexpr int kLeastSamples = 6;
 // With so many, bands that are full only by chance overstate a target by under 2%.
 constexpr int kLeastSamplesOfFullBand = 20;
-constexpr Duration kMostLateness = 12us;
 
 }  // namespace
 
@@ -42,7 +41,7 @@ void RateLearner::add(const session::Sample& sample, TargetSet targets) {
 
 // Delivering a sample takes some microseconds, which would be given to whatever runs first in a stretch. The youngest
 // sample is that old, and older by the usual gap between the ages of samples.
-Duration RateLearner::lateness_of(const History& history) {
+Duration RateLearner::lateness_of(const History& history) const {
   constexpr std::size_t kYoungest = 9;
   std::array<Observation, kYoungest> youngest;
   const auto end =
@@ -50,7 +49,7 @@ Duration RateLearner::lateness_of(const History& history) {
                              [](const Observation& a, const Observation& b) { return a.age < b.age; });
   if (end != youngest.end()) return 0ns;
   const Duration gap = (youngest.back().age - youngest.front().age) / (kYoungest - 1);
-  return std::clamp<Duration>(youngest.front().age - gap, 0ns, kMostLateness);
+  return std::clamp<Duration>(youngest.front().age - gap, 0ns, most_lateness_);
 }
 
 // Young bands are narrow and get few samples, so each joins the next until there are enough. Old bands that are left

@@ -17,6 +17,8 @@ class RateLearner {
   // Writes the table for the slice that is about to begin.
   void publish(delay::SliceId slice, TargetId target);
 
+  void set_sample_cost(Duration cost) { most_lateness_ = std::max(most_lateness_, cost * 3 / 2); }
+
  private:
   struct Observation {
     float weight = 0;
@@ -41,7 +43,7 @@ class RateLearner {
     int last = 0;
   };
 
-  static Duration lateness_of(const History& history);
+  Duration lateness_of(const History& history) const;
   static std::vector<Group> groups_of(const History& history);
   std::size_t place_of(delay::Site site);
   bool write_shares(std::size_t place, TargetId target);
@@ -52,6 +54,7 @@ class RateLearner {
   std::unordered_set<std::size_t> changed_;
   std::unordered_map<TargetId, std::unordered_set<std::size_t>> places_;  // Where each target has been seen.
   std::uint64_t uses_ = 0;
+  Duration most_lateness_ = 12us;
 };
 
 }  // namespace causal::experiments

@@ -28,7 +28,7 @@ Session::Session(Duration period, bool whole_stacks) {
   shared.version = session::kVersion;
   shared.token = std::random_device()();
   shared.launcher = getpid();
-  shared.period = period;
+  shared.period.set(period);
   shared.seccomp_mode = prctl(PR_GET_SECCOMP);
   shared.whole_stacks = whole_stacks;
   setting_ = fmt::format("{}={}:{}:{}", session::kVariable, orders_.id(), ledger_.id(), shared.token);

@@ -21,7 +21,7 @@ constexpr std::size_t kMostWarningsShown = 30;
 // Often enough for the stamps, and for the samples of every core.
 Duration longest_sleep() {
   static const Duration sleep = std::min<Duration>(
-      80ms, kSamplingPeriod * session::SampleQueue::kSize / 2 / std::max(std::thread::hardware_concurrency(), 1U));
+      80ms, kShortestPeriod * session::SampleQueue::kSize / 2 / std::max(std::thread::hardware_concurrency(), 1U));
   return sleep;
 }
 
@@ -45,8 +45,11 @@ void Supervisor::start(const process::Launch& launch) {
 bool Supervisor::wait_until(Instant time) {
   const Instant limit = time_limit_ ? began_ + *time_limit_ : Instant::max();
   // Before the program's first thread needs perf events, but not for a program that ends at once.
-  const Instant warm = warmer_ || lab_.session.orders().period == 0ns ? Instant::max() : began_ + kTimeBeforeWarming;
-  if (now() >= warm) warmer_.emplace();
+  const Instant warm = warmer_ || lab_.session.orders().period.get() == 0ns ? Instant::max() : began_ + kTimeBeforeWarming;
+  if (now() >= warm) {
+    warmer_.emplace();
+    if (const std::optional<Duration> cost = diagnosis::sample_cost()) lab_.set_sample_cost(*cost);
+  }
   const Instant wake = std::min({time, limit, warm, now() + longest_sleep()});
   const std::optional<process::Exit> exit = child_->wait_for(wake - now());
   const Instant woke = now();

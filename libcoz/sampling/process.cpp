@@ -58,7 +58,7 @@ void read_limits() {
   rlimit queue{};
   kernel(SYS_prlimit64, 0, RLIMIT_SIGPENDING, nullptr, &queue);
   process.timers_left.set(static_cast<long>(std::min<rlim_t>(queue.rlim_cur / 2, 1 << 30)));
-  process.may_use_perf.set(process.orders->period > 0ns && queue.rlim_cur >= kLeastSignalQueue &&
+  process.may_use_perf.set(process.orders->period.get() > 0ns && queue.rlim_cur >= kLeastSignalQueue &&
                            kernel(SYS_prctl, PR_GET_SECCOMP) == process.orders->seccomp_mode);
 }
 

@@ -34,7 +34,8 @@ inline delay::Site site_in(const Thread& thread, std::uint64_t return_address, c
 }
 
 inline Duration sampling_period(const Thread& thread) {
-  return process.orders->period > 0ns ? process.orders->period : thread.account.period();
+  const Duration ordered = process.orders->period.get();
+  return ordered > 0ns ? ordered : thread.account.period();
 }
 
 // Accounts for everything up to now, which it returns.

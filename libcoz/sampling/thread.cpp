@@ -18,9 +18,9 @@ constexpr Duration kTimeToOpen = 300us;
 // A new period now and then keeps a loop from beating in step with the samples.
 constexpr int kSamplesPerPeriod = 400;
 constexpr int kSamplesInFirstPeriod = 40;
-// The kernel stops and restarts the sampler's timer at each switch, which takes up to 5 us in a virtual machine. Beyond
-// this rate that would change the program, so ticks take over, unless its waits can be seen only by sampling.
-constexpr Duration kLeastTimePerSwitch = 60us;
+// The kernel stops and restarts the sampler's timer at each switch, which in a virtual machine costs nearly as much as
+// a sample. More would change the program, so ticks take over, unless its waits can be seen only by sampling.
+constexpr int kMostSwitchesPerPeriod = 12;
 // Each takes two of the 65,530 mappings that a process may have.
 constexpr int kMostPerfThreads = 2048;
 constexpr unsigned kRolesPerSite = 64;
@@ -148,10 +148,11 @@ void open_perf_events(Thread& thread) {
   const bool was_open = thread.events.is_open();
   thread.cpu_time_to_reopen = Duration::max();
   if (!process.may_use_perf.get()) return;
-  const bool is_restless = thread.account.cpu_time() - thread.cpu_time_at_open < thread.switches * kLeastTimePerSwitch;
+  const Duration ordered = process.orders->period.get();
+  const bool is_restless = thread.switches * ordered > kMostSwitchesPerPeriod * (thread.account.cpu_time() - thread.cpu_time_at_open);
   if (is_restless) process.ledger->health.restless_threads.add(1);
   if (thread.account.spins_briefly()) process.ledger->health.brief_spinners.add(1);
-  const Duration period = scaled(process.orders->period, 0.85 + 0.3 * thread.next_random());
+  const Duration period = scaled(ordered, 0.85 + 0.3 * thread.next_random());
   const bool has_room = was_open || process.perf_threads.add(1) <= kMostPerfThreads;
   const int error =
       has_room ? thread.events.open(thread.id, is_restless && !thread.account.waits_unseen() ? 0ns : period) : ENOMEM;

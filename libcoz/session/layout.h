@@ -80,7 +80,7 @@ struct Orders {
   std::uint32_t version;
   std::uint64_t token;
   int launcher;       // Its process id.
-  Duration period;    // Of perf samples; zero if only timers may be used.
+  Relaxed<Duration> period;    // Of perf samples; zero if only timers may be used.
   int seccomp_mode;   // The launcher's own, under which perf events were found to work.
   bool whole_stacks;  // Samples keep the callers of the first frame in scope too.
 
