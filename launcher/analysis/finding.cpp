@@ -20,7 +20,7 @@ constexpr double kUsualGain = 0.1;
 constexpr double kActivitySlack = 1.25;
 constexpr double kPickedReach = 1.6;  // Widens an interval to allow for its step being the best of twenty.
 // Sampling slows a program by about this much, and not every line alike. No number of experiments averages that out.
-constexpr double kOwnDisturbance = 0.015;
+constexpr double kOwnDisturbance = 0.025;
 
 constexpr Step kOrigin{0, {0, Interval{0, 0}}};
 

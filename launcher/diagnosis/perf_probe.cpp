@@ -104,7 +104,8 @@ PerfWarmer::~PerfWarmer() {
 std::optional<std::chrono::nanoseconds> sample_cost() {
   using namespace std::chrono_literals;
   constexpr std::size_t kSamples = 15;
-  const SignallingEvent event({.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_TASK_CLOCK, .sample_period = 130'000});
+  const SignallingEvent event(
+      {.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_TASK_CLOCK, .sample_period = 130'000});
   if (!event.is_open()) return std::nullopt;
   std::vector<std::chrono::nanoseconds> times;
   Clock::time_point earlier = Clock::now(), last = earlier;
@@ -115,7 +116,8 @@ std::optional<std::chrono::nanoseconds> sample_cost() {
     if (seen != before) times.push_back(time - earlier);
     earlier = std::exchange(last, time);
   }
-  return times.size() > 2 ? std::optional(median(times)) : std::nullopt;
+  // At the real period the caches have gone cold, and a sample takes about a third longer.
+  return times.size() > 2 ? std::optional(median(times) * 4 / 3) : std::nullopt;
 }
 
 std::optional<std::chrono::nanoseconds> breakpoint_cost() {

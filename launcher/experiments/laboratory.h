@@ -12,7 +12,6 @@
 
 namespace causal::experiments {
 
-
 struct Laboratory {
   // Throws Error if the question cannot be asked of this program.
   Laboratory(const Program& program, const Question& asked, bool use_perf);

@@ -11,6 +11,7 @@ constexpr std::size_t kSamplesKept = 256;
 constexpr int kLeastSamples = 6;
 // With so many, bands that are full only by chance overstate a target by under 2%.
 constexpr int kLeastSamplesOfFullBand = 20;
+constexpr Duration kMostLateness = 12us;
 
 }  // namespace
 
@@ -40,8 +41,10 @@ void RateLearner::add(const session::Sample& sample, TargetSet targets) {
 }
 
 // Delivering a sample takes some microseconds, which would be given to whatever runs first in a stretch. The youngest
-// sample is that old, and older by the usual gap between the ages of samples.
+// sample is that old, and older by the usual gap between the ages of samples. That shows the quickest delivery, so
+// where deliveries are slow and vary, their measured cost serves better.
 Duration RateLearner::lateness_of(const History& history) const {
+  if (sample_cost_ > kMostLateness) return sample_cost_;
   constexpr std::size_t kYoungest = 9;
   std::array<Observation, kYoungest> youngest;
   const auto end =
@@ -49,7 +52,7 @@ Duration RateLearner::lateness_of(const History& history) const {
                              [](const Observation& a, const Observation& b) { return a.age < b.age; });
   if (end != youngest.end()) return 0ns;
   const Duration gap = (youngest.back().age - youngest.front().age) / (kYoungest - 1);
-  return std::clamp<Duration>(youngest.front().age - gap, 0ns, most_lateness_);
+  return std::clamp<Duration>(youngest.front().age - gap, 0ns, kMostLateness);
 }
 
 // Young bands are narrow and get few samples, so each joins the next until there are enough. Old bands that are left

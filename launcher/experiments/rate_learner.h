@@ -17,7 +17,7 @@ class RateLearner {
   // Writes the table for the slice that is about to begin.
   void publish(delay::SliceId slice, TargetId target);
 
-  void set_sample_cost(Duration cost) { most_lateness_ = std::max(most_lateness_, cost * 3 / 2); }
+  void set_sample_cost(Duration cost) { sample_cost_ = cost; }
 
  private:
   struct Observation {
@@ -54,7 +54,7 @@ class RateLearner {
   std::unordered_set<std::size_t> changed_;
   std::unordered_map<TargetId, std::unordered_set<std::size_t>> places_;  // Where each target has been seen.
   std::uint64_t uses_ = 0;
-  Duration most_lateness_ = 12us;
+  Duration sample_cost_{};
 };
 
 }  // namespace causal::experiments

@@ -45,7 +45,8 @@ void Supervisor::start(const process::Launch& launch) {
 bool Supervisor::wait_until(Instant time) {
   const Instant limit = time_limit_ ? began_ + *time_limit_ : Instant::max();
   // Before the program's first thread needs perf events, but not for a program that ends at once.
-  const Instant warm = warmer_ || lab_.session.orders().period.get() == 0ns ? Instant::max() : began_ + kTimeBeforeWarming;
+  const Instant warm =
+      warmer_ || lab_.session.orders().period.get() == 0ns ? Instant::max() : began_ + kTimeBeforeWarming;
   if (now() >= warm) {
     warmer_.emplace();
     if (const std::optional<Duration> cost = diagnosis::sample_cost()) lab_.set_sample_cost(*cost);

@@ -149,7 +149,8 @@ void open_perf_events(Thread& thread) {
   thread.cpu_time_to_reopen = Duration::max();
   if (!process.may_use_perf.get()) return;
   const Duration ordered = process.orders->period.get();
-  const bool is_restless = thread.switches * ordered > kMostSwitchesPerPeriod * (thread.account.cpu_time() - thread.cpu_time_at_open);
+  const bool is_restless =
+      thread.switches * ordered > kMostSwitchesPerPeriod * (thread.account.cpu_time() - thread.cpu_time_at_open);
   if (is_restless) process.ledger->health.restless_threads.add(1);
   if (thread.account.spins_briefly()) process.ledger->health.brief_spinners.add(1);
   const Duration period = scaled(ordered, 0.85 + 0.3 * thread.next_random());

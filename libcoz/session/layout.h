@@ -79,10 +79,10 @@ struct Orders {
   // Set before the program starts.
   std::uint32_t version;
   std::uint64_t token;
-  int launcher;       // Its process id.
-  Relaxed<Duration> period;    // Of perf samples; zero if only timers may be used.
-  int seccomp_mode;   // The launcher's own, under which perf events were found to work.
-  bool whole_stacks;  // Samples keep the callers of the first frame in scope too.
+  int launcher;              // Its process id.
+  Relaxed<Duration> period;  // Of perf samples; zero if only timers may be used.
+  int seccomp_mode;          // The launcher's own, under which perf events were found to work.
+  bool whole_stacks;         // Samples keep the callers of the first frame in scope too.
 
   Relaxed<Instant> valid_until;  // After this the launcher is stopped or dead, and nothing is delayed.
   Relaxed<bool> finished;        // Sampling may stop for good.
