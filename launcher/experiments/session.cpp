@@ -29,6 +29,7 @@ Session::Session(Duration period, bool whole_stacks) {
   shared.token = std::random_device()();
   shared.launcher = getpid();
   shared.period.set(period);
+  shared.shortest_period = period;
   shared.seccomp_mode = prctl(PR_GET_SECCOMP);
   shared.whole_stacks = whole_stacks;
   setting_ = fmt::format("{}={}:{}:{}", session::kVariable, orders_.id(), ledger_.id(), shared.token);

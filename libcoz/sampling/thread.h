@@ -57,7 +57,8 @@ struct Thread {
   Duration cpu_time_at_lost_sample{};
   Duration cpu_time_at_open{};
   Duration cpu_time_to_reopen{};
-  long switches = 0;  // Since the events were opened.
+  long switches = 0;             // Since the events were opened.
+  bool samples_densely = false;  // At the shortest period.
 
   void* (*routine)(void*) = nullptr;  // From its creator.
   void* argument = nullptr;

@@ -81,6 +81,7 @@ struct Orders {
   std::uint64_t token;
   int launcher;              // Its process id.
   Relaxed<Duration> period;  // Of perf samples; zero if only timers may be used.
+  Duration shortest_period;  // For threads whose waits and earnings only samples show.
   int seccomp_mode;          // The launcher's own, under which perf events were found to work.
   bool whole_stacks;         // Samples keep the callers of the first frame in scope too.
 
