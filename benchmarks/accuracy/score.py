@@ -36,7 +36,7 @@ def summary(errors: list[float]) -> str:
 def score(workload: Workload, options: argparse.Namespace) -> tuple[float, float | None]:
     """Prints the workload's rows, and returns our error and Coz's."""
     causal = options.causal.resolve()
-    seconds = options.seconds or float(workload.setting("seconds", "10"))
+    seconds = max(options.seconds, float(workload.setting("seconds", "0")))
     program = workload.build(options.headers or causal.parent.parent / "include", "program")
 
     def trial() -> tuple[Gains, Gains]:
@@ -62,7 +62,7 @@ def main() -> int:
     parser.add_argument("causal", type=Path, help="path of `causal`")
     parser.add_argument("names", nargs="*", help="workloads to run (default: all)")
     parser.add_argument("--coz", action="store_true", help="put the error of Debian's Coz beside ours")
-    parser.add_argument("--seconds", type=float, help="profiling time for each workload (default: 10)")
+    parser.add_argument("--seconds", type=float, default=10, help="of profiling, unless a workload needs more")
     parser.add_argument("--once", action="store_true", help="do not measure a miss again")
     parser.add_argument("--headers", type=Path, help="folder of another coz.h, such as /usr/include for Coz's")
     parser.add_argument("--run-flags", default="", help="further flags, as in --run-flags='--sampler timer'")

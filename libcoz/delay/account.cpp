@@ -8,6 +8,7 @@ namespace {
 // shift the other thread's rounds by the same amount each time, and so lock them to its samples.
 constexpr int kBankedPeriods = 6;
 constexpr float kFineGrainedSpin = 0.3F;
+constexpr Duration kDenseAfterUnseenWait = 30ms;
 // Less is not worth taking the clock's cache line from the other threads.
 constexpr Duration kLeastLift = 500ns;
 
@@ -97,7 +98,10 @@ Duration Account::forgive(Duration waited, Duration up_to) {
   return waited - spent;
 }
 
-void Account::note_unseen_wait() { blend(unseen_share_, true); }
+void Account::note_unseen_wait() {
+  blend(unseen_share_, true);
+  dense_until_ = cpu_time_ + kDenseAfterUnseenWait;
+}
 
 void Account::bank(Duration unspent, bool fine_grained) {
   if (fine_grained) lenient_until_ = cpu_time_ + kBankedPeriods * period_;

@@ -89,6 +89,8 @@ class Account {
 
   bool waits_unseen() const { return unseen_share_ > 0.5F; }
   bool spins_briefly() const;
+  // Unseen waits are matched with charges to within a few periods, which must be short beside a slice.
+  bool needs_dense_samples() const { return waits_unseen() || cpu_time_ < dense_until_; }
   bool has_earned() const { return earned_in_ == terms_.slice; }
 
  private:
@@ -126,6 +128,7 @@ class Account {
   Duration banked_{};         // Time spent in them that has paid for nothing yet ...
   Instant banked_until_;      // ... and may pay for what the world has stopped up to this moment.
   Duration lenient_until_{};  // In CPU time.
+  Duration dense_until_{};    // The same.
   Duration cpu_time_at_wake_{};
   float unseen_share_ = 0;  // Of recent waits.
   float spin_changes_ = 0;  // Share of recent samples that began or ended a spin.

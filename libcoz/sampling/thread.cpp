@@ -153,7 +153,7 @@ void open_perf_events(Thread& thread) {
       thread.switches * ordered > kMostSwitchesPerPeriod * (thread.account.cpu_time() - thread.cpu_time_at_open);
   if (is_restless) process.ledger->health.restless_threads.add(1);
   if (thread.account.spins_briefly()) process.ledger->health.brief_spinners.add(1);
-  thread.samples_densely = thread.account.waits_unseen() || ordered == process.orders->shortest_period;
+  thread.samples_densely = thread.account.needs_dense_samples() || ordered == process.orders->shortest_period;
   const Duration period =
       scaled(thread.samples_densely ? process.orders->shortest_period : ordered, 0.85 + 0.3 * thread.next_random());
   const bool has_room = was_open || process.perf_threads.add(1) <= kMostPerfThreads;

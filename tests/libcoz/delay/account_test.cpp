@@ -133,6 +133,17 @@ TEST_F(OneAccount, SpinningIsWaiting) {
   EXPECT_EQ(account.debt(), 200us);
 }
 
+TEST_F(OneAccount, AWaitThatNoWrapperSawAsksForDenseSamplesForAWhile) {
+  account.begin_call(Site{3}, false);
+  account.blocked_until(at(100));
+  account.waited_for_peer(account.end_call().blocked);
+  EXPECT_FALSE(account.needs_dense_samples());
+  account.blocked_until(at(200));
+  EXPECT_TRUE(account.needs_dense_samples());
+  account.ran_until(at(100'000));
+  EXPECT_FALSE(account.needs_dense_samples());
+}
+
 TEST_F(OneAccount, DebtsOfAnEarlierSliceAreDropped) {
   clock->lift(at(100), 700us);
   account.set_terms({SliceId{2}, 0, at(200), 700us});
