@@ -33,6 +33,8 @@ void LoadWatch::look(const std::vector<int>& processes, unsigned known_threads) 
   if (machine_.busy.count() > 0 && machine.processors > 0) {
     const double elapsed = (busy + idle) / machine.processors;
     elapsed_ += elapsed;
+    busy_ += busy;
+    stolen_ += static_cast<double>((machine.stolen - machine_.stolen).count());
     (idle > elapsed / 2 ? packed_ : queued_) += static_cast<double>((machine.stalled - machine_.stalled).count());
   }
   machine_ = machine;

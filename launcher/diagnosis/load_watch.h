@@ -18,6 +18,8 @@ class LoadWatch {
 
   // Of the processors' time, while they had none to spare.
   double others_share() const { return capacity_ > 0 ? crowded_ / capacity_ : 0; }
+  // Of the time in which processors had work, taken by the host. It is counted in ticks, so it needs a second of work.
+  double stolen_share() const { return busy_ > 1000 ? stolen_ / busy_ : 0; }
   // Of the time, in which a thread waited for a processor although half of one or more was idle.
   double packed_share() const { return elapsed_ > 0 ? packed_ / elapsed_ : 0; }
   // The same, while less was idle.
@@ -27,6 +29,8 @@ class LoadWatch {
  private:
   process::ProcessorTime machine_;
   std::map<int, std::chrono::milliseconds> cpu_;
+  double busy_ = 0;  // In milliseconds, like those below.
+  double stolen_ = 0;
   double crowded_ = 0;
   double capacity_ = 0;
   double packed_ = 0;

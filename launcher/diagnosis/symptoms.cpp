@@ -119,6 +119,14 @@ void add_doubts(const Facts& facts, Notes& notes) {
          "Other programs do not pause with yours. Stop them, or start the load generator under the same `causal "
          "run`."});
   }
+  if (facts.stolen_share > 0.08) {
+    notes.push_back(
+        {"stolen",
+         fmt::format("the virtual machine's host is busy: it took {:.0f}% of the processors' working time",
+                     100 * facts.stolen_share),
+         "Threads then stall and wake late at random, so gains may be off by ten points. Try again later, or on "
+         "dedicated processors."});
+  }
   if (!facts.paced_throughputs.empty()) {
     notes.push_back(
         {"paced", fmt::format("progress follows a real-time schedule: {}", fmt::join(facts.paced_throughputs, ", ")),

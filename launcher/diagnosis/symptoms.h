@@ -50,6 +50,7 @@ struct Facts {
   unsigned lock_fights = 0;       // Times that one was found to meet a held lock every few microseconds.
   double queued_share = 0;        // Of the time, in which threads waited for a processor and none was idle.
   double packed_share = 0;        // Of the time, in which threads waited for a processor although others were idle.
+  double stolen_share = 0;        // Of the processors' busy time, taken by a virtual machine's host.
   double others_share = 0;        // Of the processors, taken by other programs while none was idle.
 };
 

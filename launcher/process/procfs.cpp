@@ -96,6 +96,7 @@ ProcessorTime processor_time() {
     stat >> user >> nice >> system >> idle >> waiting >> interrupts >> soft >> stolen;
     if (name == "cpu" || !CPU_ISSET(std::stoul(name.substr(3)), &allowed)) continue;
     time.busy += from_ticks(user + nice + system + stolen);
+    time.stolen += from_ticks(stolen);
     time.idle += from_ticks(idle + waiting);
     ++time.processors;
   }

@@ -31,6 +31,7 @@ Usage usage_of(int process);
 // Since boot, summed over the processors that we may run on. Time taken by a hypervisor counts as busy.
 struct ProcessorTime {
   std::chrono::milliseconds busy{};
+  std::chrono::milliseconds stolen{};  // The part of `busy` in which a virtual machine's host ran something else.
   std::chrono::milliseconds idle{};
   std::chrono::milliseconds stalled{};  // Not summed: some thread waited for a processor. Zero where this is not kept.
   int processors = 0;

@@ -35,6 +35,7 @@ TEST(Symptoms, EachHasItsOwnMessageWhichHeadsTheTroubleshootingPage) {
       {"too few visits", [](Facts& f) { f.visits = 4, f.experiments = 1; }},
       {"the run was too short", [](Facts& f) { f.elapsed = 50ms, f.experiments = 1; }},
       {"too few runs", [](Facts& f) { f.end_to_end = true, f.experiments = 1; }},
+      {"the virtual machine's host is busy", [](Facts& f) { f.stolen_share = 0.2; }},
       {"the machine is too busy for the result to be trusted", [](Facts& f) { f.others_share = 0.5; }},
       {"some programs could not be followed", [](Facts& f) { f.unfollowed_programs = 1; }},
       {"sampling stopped at a seccomp filter", [](Facts& f) { f.sandboxed_processes = 1; }},
