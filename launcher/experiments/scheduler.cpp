@@ -7,6 +7,9 @@ namespace {
 
 constexpr double kRecent = 1e8;  // Nanoseconds for which a sample counts as recent.
 constexpr double kExploration = 0.1;
+// Squared weights find the leaders soonest, but would leave a line that gains a few percent without a verdict for
+// minutes. So after this many experiments, every other one is spread more widely.
+constexpr int kExperimentsOfSearch = 64;
 constexpr double kWorthOfContention = 0.2;  // A falling curve is worth knowing, but less than a rising one.
 constexpr double kFirstNoise = 0.04;
 constexpr double kLeastNoise = 0.01;
@@ -89,12 +92,13 @@ std::optional<Choice> Scheduler::choose(std::size_t point, const std::set<Target
     if (fewest == fixed->end()) return std::nullopt;
     return Choice{*fewest, choose_speedup(state(*fewest))};
   }
+  const bool spreads = ++choices_ > kExperimentsOfSearch && choices_ % 2 == 0;
   for (std::size_t index = 0; index < states_.size(); ++index) {
     if (!is_running(states_[index])) continue;
     const Estimate known = estimate(static_cast<TargetId>(index), point);
     const double worth = known.error * (std::max(known.slope, -kWorthOfContention * known.slope) + 2 * known.error);
     candidates.push_back(known.target);
-    weights.push_back(explores ? std::sqrt(activity(states_[index])) + 1e-9 : worth * worth);
+    weights.push_back(explores ? std::sqrt(activity(states_[index])) + 1e-9 : std::pow(worth, spreads ? 1 : 2));
   }
   if (candidates.empty()) return std::nullopt;
   const TargetId target = candidates[std::discrete_distribution<std::size_t>(weights.begin(), weights.end())(random_)];

@@ -92,6 +92,7 @@ class Scheduler {
   std::mt19937_64 random_;
   std::vector<State> states_;
   std::map<std::size_t, double> mean_changes_;
+  long choices_ = 0;
   double elapsed_ = 0;
   double last_period_ = 0;
 };

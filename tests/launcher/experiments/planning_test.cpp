@@ -17,10 +17,11 @@ struct Line {
   double slope;
 };
 
-// A program whose lines gain in proportion to their speedup, measured with 4 points of noise.
-std::vector<int> simulate(Scheduler& scheduler, const std::vector<Line>& lines, int experiments, unsigned seed) {
+// A program whose lines gain in proportion to their speedup, measured with `spread` of noise.
+std::vector<int> simulate(Scheduler& scheduler, const std::vector<Line>& lines, int experiments, unsigned seed,
+                          double spread = 0.04) {
   std::mt19937 random(seed);
-  std::normal_distribution noise(0.0, 0.04);
+  std::normal_distribution noise(0.0, spread);
   std::vector<int> tried(lines.size());
   for (int n = 0; n < experiments; ++n) {
     for (std::size_t i = 0; i < lines.size(); ++i) {
@@ -71,6 +72,15 @@ TEST(Scheduler, FavoursTheLeaderButKeepsAChanceForEveryLine) {
   EXPECT_GT(*std::min_element(tried.begin(), tried.end()), 0);
   EXPECT_TRUE(scheduler.is_sure(0, 0.02, nullptr));
   EXPECT_FALSE(scheduler.is_sure(0, 0.001, nullptr));
+}
+
+TEST(Scheduler, ALineThatGainsAFewPercentGetsAVerdictBesideLargerOnesOnANoisyMachine) {
+  int judged = 0;
+  for (unsigned seed = 0; seed < 40; ++seed) {
+    Scheduler scheduler({}, seed);
+    judged += simulate(scheduler, {{0.06, 0.06}, {0.45, 0.4}, {0.25, 0.25}, {1, 0}, {1, 0}}, 300, seed, 0.12)[0] >= 8;
+  }
+  EXPECT_GE(judged, 36);
 }
 
 TEST(Scheduler, LeavesALineWhosePhaseIsOver) {
