@@ -89,7 +89,9 @@ class Fields {
 
   /** `earlier`, with the field's list of times added entry by entry. The older format puts commas between them. */
   addedTo(earlier: number[], key: string): number[] {
-    const more = (this.values.get(key) ?? []).flatMap((value) => (typeof value === "string" ? value.split(",") : value));
+    const more = (this.values.get(key) ?? []).flatMap((value) =>
+      typeof value === "string" ? value.split(",") : value,
+    );
     const length = Math.max(earlier.length, more.length);
     return Array.from({ length }, (_, i) => (earlier[i] ?? 0) + (numberUpTo(LONGEST_TIME, more[i]) || 0));
   }
