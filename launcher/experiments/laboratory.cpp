@@ -70,7 +70,7 @@ void Laboratory::publish() {
 
 void Laboratory::set_sample_cost(Duration cost) {
   session.orders().period.set(period_for(cost));
-  rates.set_sample_cost(cost);
+  session.ledger().usual_lateness.set(cost);
 }
 
 void Laboratory::begin_slice(const std::optional<Choice>& choice) {

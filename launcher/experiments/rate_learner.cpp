@@ -40,11 +40,9 @@ void RateLearner::add(const session::Sample& sample, TargetSet targets) {
   for (const TargetId target : targets_.members(targets)) places_[target].insert(place);
 }
 
-// Delivering a sample takes some microseconds, which would be given to whatever runs first in a stretch. The youngest
-// sample is that old, and older by the usual gap between the ages of samples. That shows the quickest delivery, so
-// where deliveries are slow and vary, their measured cost serves better.
-Duration RateLearner::lateness_of(const History& history) const {
-  if (sample_cost_ > kMostLateness) return sample_cost_;
+// What the runtime could not measure of a sample's delivery would be given to whatever runs first in a stretch. The
+// youngest sample is that old, and older by the usual gap between the ages of samples.
+Duration RateLearner::lateness_of(const History& history) {
   constexpr std::size_t kYoungest = 9;
   std::array<Observation, kYoungest> youngest;
   const auto end =

@@ -17,8 +17,6 @@ class RateLearner {
   // Writes the table for the slice that is about to begin.
   void publish(delay::SliceId slice, TargetId target);
 
-  void set_sample_cost(Duration cost) { sample_cost_ = cost; }
-
  private:
   struct Observation {
     float weight = 0;
@@ -32,7 +30,7 @@ class RateLearner {
     std::uint64_t last_use = 0;
     std::size_t count = 0;
     std::vector<Observation> recent;
-    Duration lateness{};  // How long after it is due a sample arrives.
+    Duration lateness{};  // Of samples, beyond what the runtime has taken off their ages.
 
     int band_of(const Observation& seen) const { return delay::band_of(std::max(seen.age - lateness, 0ns)); }
   };
@@ -43,7 +41,7 @@ class RateLearner {
     int last = 0;
   };
 
-  Duration lateness_of(const History& history) const;
+  static Duration lateness_of(const History& history);
   static std::vector<Group> groups_of(const History& history);
   std::size_t place_of(delay::Site site);
   bool write_shares(std::size_t place, TargetId target);
@@ -54,7 +52,6 @@ class RateLearner {
   std::unordered_set<std::size_t> changed_;
   std::unordered_map<TargetId, std::unordered_set<std::size_t>> places_;  // Where each target has been seen.
   std::uint64_t uses_ = 0;
-  Duration sample_cost_{};
 };
 
 }  // namespace causal::experiments

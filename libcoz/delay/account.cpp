@@ -119,8 +119,7 @@ void Account::sampled(Duration weight, Finding finding) {
   was_spinning_ = spinning;
   if (spinning) bank(forgive(weight, clock_->stopped()), spins_briefly());
   const Rate* rate = stretch_rate();
-  // The program stood still meanwhile. Otherwise the cost of samples would all go to the end of each stretch.
-  if (rate != nullptr) age_ -= std::clamp(rate->lateness.get(), 0ns, age_);
+  if (rate != nullptr) stood_still(rate->lateness.get());
   if (finding == Finding::kInTarget && (rate == nullptr || !holds(bands_by_rate(*rate), band_of(age_))))
     ran_target(weight);
 }

@@ -48,6 +48,9 @@ class Account {
   // Blocked by a device outside any wrapped call.
   void stalled_until(Instant time) { cursor_ = std::max(cursor_, time); }
 
+  // The program stood still for the last `time` that it ran, while a sample was delivered. Its stretch is no older for
+  // that, or the time would count for whatever runs first in a stretch.
+  void stood_still(Duration time) { age_ -= std::clamp(time, 0ns, age_); }
   // A sample that stands for `weight` of CPU time.
   void sampled(Duration weight, Finding finding);
 

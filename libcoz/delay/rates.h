@@ -48,7 +48,7 @@ constexpr bool holds(Bands bands, int band) { return (bands >> band & 1) != 0; }
 struct alignas(64) Rate {
   Relaxed<Site> site;
   Relaxed<Bands> known_bands;  // Those that have had enough samples. Others are charged by sample.
-  Relaxed<Duration> lateness;  // How long a sample takes to arrive. Ages are counted without it.
+  Relaxed<Duration> lateness;  // Of samples, beyond what the runtime measures. Ages are counted without it.
   Relaxed<SliceId> slice;      // The shares are for this slice's target; in any other they are all zero.
   Relaxed<Bands> full_bands;   // Those in which the target has had every one of many samples.
   Relaxed<float> shares[kBands];

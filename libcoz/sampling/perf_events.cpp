@@ -19,6 +19,12 @@ namespace {
 
 constexpr std::size_t kLogPages = 2;
 
+std::size_t log_size() { return (kLogPages - 1) * getpagesize(); }
+
+const std::uint64_t* data_of(const void* ring) {
+  return static_cast<const std::uint64_t*>(ring) + getpagesize() / sizeof(std::uint64_t);
+}
+
 void unmap(void*& mapping, std::size_t pages) {
   if (mapping != nullptr) kernel(SYS_munmap, mapping, pages * getpagesize());
   mapping = nullptr;
@@ -59,6 +65,8 @@ void PerfEvents::open_in_this_table() {
   error_ = 0;
   perf_event_attr attributes{};
   attributes.type = PERF_TYPE_SOFTWARE;
+  attributes.use_clockid = 1;
+  attributes.clockid = CLOCK_MONOTONIC;
   long descriptors[2] = {-1, -1};
   if (switches_.header() == nullptr) {
     // On the event that signals, a half-full ring would send a signal just as the thread goes to sleep.
@@ -66,17 +74,16 @@ void PerfEvents::open_in_this_table() {
     attributes.context_switch = 1;
     attributes.sample_id_all = 1;
     attributes.sample_type = PERF_SAMPLE_TIME;
-    attributes.use_clockid = 1;
-    attributes.clockid = CLOCK_MONOTONIC;
-    if (auto* ring = static_cast<char*>(open_event(attributes, kLogPages, false, descriptors[0]))) {
-      switches_ = {reinterpret_cast<perf_event_mmap_page*>(ring),
-                   reinterpret_cast<std::uint64_t*>(ring + getpagesize()), (kLogPages - 1) * getpagesize()};
-    }
+    if (void* ring = open_event(attributes, kLogPages, false, descriptors[0]))
+      switches_ = {static_cast<perf_event_mmap_page*>(ring), data_of(ring), log_size()};
     attributes.context_switch = 0;
   }
   attributes.config = PERF_COUNT_SW_TASK_CLOCK;
   attributes.sample_period = period_.count();
-  if (error_ == 0 && period_ > 0ns) sampler_ = open_event(attributes, 1, true, descriptors[1]);
+  attributes.sample_type = OverflowLog::kSampleType;
+  if (error_ == 0 && period_ > 0ns) sampler_ = open_event(attributes, kLogPages, true, descriptors[1]);
+  if (sampler_ != nullptr)
+    overflows_ = {static_cast<perf_event_mmap_page*>(sampler_), data_of(sampler_), log_size(), period_};
   if (error_ == 0) open_breakpoints();
   for (const long descriptor : descriptors) {
     if (descriptor >= 0) kernel(SYS_close, descriptor);
@@ -116,9 +123,9 @@ void* PerfEvents::open_event(perf_event_attr& attributes, std::size_t pages, boo
     descriptor = kernel(SYS_perf_event_open, &attributes, thread_id_, -1, -1, PERF_FLAG_FD_CLOEXEC);
     if (descriptor != -EINVAL) break;
   }
+  const int protection = signals ? PROT_READ : PROT_READ | PROT_WRITE;
   const long result =
-      descriptor < 0 ? descriptor
-                     : kernel(SYS_mmap, 0, pages * getpagesize(), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+      descriptor < 0 ? descriptor : kernel(SYS_mmap, 0, pages * getpagesize(), protection, MAP_SHARED, descriptor, 0);
   void* mapping = address_from(result);
   if (mapping == nullptr) {
     error_ = static_cast<int>(-result);
@@ -133,7 +140,8 @@ void* PerfEvents::open_event(perf_event_attr& attributes, std::size_t pages, boo
 }
 
 void PerfEvents::close_signalling_events() {
-  unmap(sampler_, 1);
+  overflows_ = {};
+  unmap(sampler_, kLogPages);
   for (std::size_t i = 0; i < breakpoint_count_; ++i) unmap(breakpoints_[i].mapping, 1);
   breakpoint_count_ = 0;
 }

@@ -2,6 +2,7 @@
 // Each is kept alive by a mapping alone, so the program's descriptors are as they would be without us.
 #pragma once
 
+#include "sampling/overflow_log.h"
 #include "sampling/switch_log.h"
 #include "session/layout.h"
 
@@ -24,6 +25,7 @@ class PerfEvents {
   bool is_open() const { return switches_.header() != nullptr; }
   bool is_sampling() const { return sampler_ != nullptr; }
   SwitchLog& switches() { return switches_; }
+  const OverflowLog& overflows() const { return overflows_; }
 
   // The launcher has changed the breakpoints, or a library that one of them is in has been found.
   bool breakpoints_are_stale() const;
@@ -40,6 +42,7 @@ class PerfEvents {
   Duration period_{};
   int error_ = 0;
   void* sampler_ = nullptr;
+  OverflowLog overflows_;
   SwitchLog switches_;
   std::uint32_t generation_ = 0;
   std::size_t breakpoint_count_ = 0;

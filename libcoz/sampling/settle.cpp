@@ -29,6 +29,7 @@ void read_switches(Thread& thread) {
   bool device = false;
   thread.events.switches().drain([&](const SwitchLog::Absence& absence) {
     ++thread.switches;
+    thread.on_cpu_since = absence.until;
     account.ran_until(absence.from);
     if (absence.preempted) return account.preempted_until(absence.until);
     if (!asked) device = waited_for_device(thread);

@@ -77,6 +77,16 @@ Duration weight_of_perf_sample(Thread& thread) {
   return weight;
 }
 
+// A tick leaves no record, and takes about as long to arrive as a perf sample.
+Duration lateness_of_sample(const Thread& thread, bool is_tick, Instant time) {
+  Relaxed<Duration>& usual = process.ledger->usual_lateness;
+  const Duration before = std::clamp<Duration>(usual.get(), 0ns, thread.account.period());
+  const std::optional<Duration> measured =
+      is_tick ? std::nullopt : thread.events.overflows().lateness(thread.on_cpu_since, time);
+  if (measured) usual.set(before + (*measured - before) / 16);
+  return measured.value_or(before);
+}
+
 // The sampling clock runs on through a pause, so the next sample comes early, by an amount that depends on this one.
 // That would bias the charges of a thread that runs the target: it pauses in whole periods, which keeps the beat.
 bool pay_in_handler(Thread& thread) {
@@ -98,6 +108,7 @@ void on_sample(Thread& thread, bool is_tick, ucontext_t* context) {
   const unwind::Registers registers = unwind::interrupted_registers(*context);
   const Instant time = catch_up(thread);
   const Duration weight = is_tick ? weight_of_tick(thread, registers.pc) : weight_of_perf_sample(thread);
+  account.stood_still(lateness_of_sample(thread, is_tick, time));
   if (weight > 0ns && !thread.events.is_at_breakpoint(registers.pc)) {
     const auto wait = thread.in_skipped_file_call ? session::WaitClass::kFile : session::WaitClass::kNone;
     const delay::Finding finding = take_sample(thread, registers, {account.site(), account.age(), weight, wait});

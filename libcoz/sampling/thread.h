@@ -50,6 +50,7 @@ struct Thread {
 
   Instant cpu_clock_read;  // Without a switch log, the CPU clock tells how long the thread was away.
   Duration cpu_clock{};
+  Instant on_cpu_since;
   long device_waits = 0;
   Duration call_time_to_next_sample{};
   Duration next_sample_weight{};

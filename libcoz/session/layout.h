@@ -200,6 +200,7 @@ struct Ledger {
   delay::WorldClock clock;
   alignas(64) Relaxed<std::uint64_t> paced_wakes;  // Wakes at a beat of a fixed real-time schedule.
   Relaxed<Instant> last_signal_sent;
+  alignas(64) Relaxed<Duration> usual_lateness;  // How long recent samples took to arrive.
   alignas(64) Health health;
   Relaxed<int> process_ids[kRecentProcesses];  // Indexed by Health::processes, wrapping.
   KeySet<32768> endpoints;                     // Ends of pipes and sockets that the run's own processes use.

@@ -136,19 +136,6 @@ TEST(RateLearner, TheTimeThatASampleTakesToArriveFavoursNoLine) {
   }
 }
 
-TEST(RateLearner, NorDoesATimeThatIsLongAndVaries) {
-  Targets targets;
-  const TargetId early = targets.find_or_add({.location = "a:1"}), late = targets.find_or_add({.location = "a:2"});
-  const auto table = std::make_unique<delay::RateTable>();
-  RateLearner learner(*table, targets);
-  learner.set_sample_cost(35us);
-  const delay::Site site = delay::site_of(1, 2);
-  for (int n = 0; n < 250; ++n)
-    learner.add({site, n * 2us + 20us + n % 4 * 10us, 2ms}, targets.intern({n < 150 ? early : late}));
-  learner.publish(delay::SliceId{5}, early);
-  EXPECT_NEAR(ratio(table->find(site)->target_time(delay::SliceId{5}, 0us, 500us), 500us), 0.6, 0.01);
-}
-
 TEST(SamplingPeriod, KeepsSamplesUnderTwoPercentWithinItsBounds) {
   EXPECT_EQ(period_for(2us), kShortestPeriod);
   for (const Duration cost : {7us, 14us, 30us, 45us}) EXPECT_LT(ratio(cost, period_for(cost)), 0.02);

@@ -91,6 +91,17 @@ TEST_F(OneAccount, LateInAStretchOnlyABandThatTheTargetFillsIsChargedByRate) {
   EXPECT_NEAR(ratio(account.paid() - by_rate, 250us), 1, 0.001);
 }
 
+TEST_F(OneAccount, ALatenessThatIsLongAndVariesAgesNoStretch) {
+  int time = 0;
+  for (const int lateness : {30, 150, 45}) {
+    account.ran_until(at(time += 100 + lateness));
+    account.stood_still(lateness * 1us);
+  }
+  EXPECT_EQ(account.age(), 300us);
+  account.stood_still(1ms);
+  EXPECT_EQ(account.age(), 0us);
+}
+
 // The thread spins for the last third of each round.
 int new_periods_wanted(double rounds_per_sample) {
   BeatDetector beat;

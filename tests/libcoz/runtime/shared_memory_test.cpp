@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "sampling/overflow_log.h"
 #include "sampling/switch_log.h"
 #include "session/progress.h"
 
@@ -91,6 +92,43 @@ TEST_F(Ring, DoesNotPairAcrossLostRecordsOrTrustASize) {
   add(PERF_RECORD_SWITCH, 0, 10, 0);
   EXPECT_EQ(drain(), "");
   EXPECT_FALSE(log.has_news());
+}
+
+class Overflows : public ::testing::Test {
+ protected:
+  void add(Instant time, Duration count, std::uint32_t type = PERF_RECORD_SAMPLE) {
+    for (const std::uint64_t word : {std::bit_cast<std::uint64_t>(perf_event_header{type, 0, 24}),
+                                     std::bit_cast<std::uint64_t>(time), std::bit_cast<std::uint64_t>(count)}) {
+      data[header.data_head / 8 % 8] = word;
+      header.data_head += 8;
+    }
+  }
+
+  perf_event_mmap_page header{};
+  std::uint64_t data[8] = {};
+  runtime::OverflowLog log{&header, data, sizeof data, 1ms};
+};
+
+TEST_F(Overflows, TellEachSamplesOwnLatenessAcrossTheWrap) {
+  for (int n = 1; n < 6; ++n) {
+    add(at(n * 1000), n * 1ms + n * 9us);
+    EXPECT_EQ(log.lateness(at(0), at(n * 1020)), n * 29us);
+  }
+}
+
+TEST_F(Overflows, ACountThatHasGainedOnTheTimerIsBoundedByTheDelivery) {
+  add(at(5000), 4ms + 700us);
+  EXPECT_EQ(log.lateness(at(0), at(5040)), 60us);
+}
+
+TEST_F(Overflows, TellNothingWithoutAFreshSampleOrAfterAPreemption) {
+  EXPECT_EQ(runtime::OverflowLog().lateness(at(0), at(10)), std::nullopt);
+  EXPECT_EQ(log.lateness(at(0), at(10)), std::nullopt);
+  add(at(1000), 1ms);
+  EXPECT_EQ(log.lateness(at(1030), at(1040)), std::nullopt);
+  EXPECT_EQ(log.lateness(at(0), at(2000)), std::nullopt);
+  add(at(2000), 2ms, PERF_RECORD_THROTTLE);
+  EXPECT_EQ(log.lateness(at(0), at(2010)), std::nullopt);
 }
 
 }  // namespace
