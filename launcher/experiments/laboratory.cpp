@@ -6,6 +6,8 @@ namespace causal::experiments {
 
 using profile::TargetKind;
 
+constexpr Duration kLongestTick = 10ms;
+
 Laboratory::Laboratory(const Program& program, const Question& asked, bool use_perf)
     : question(asked),
       first_binaries(binaries_in_scope(program, question, binaries)),
@@ -89,11 +91,11 @@ void Laboratory::refresh_slice() {
 
 void Laboratory::collect() {
   const Instant time = now();
-  // Time in which the whole job was stopped, as by Ctrl-Z, would make every target seem less active.
-  const Duration elapsed = std::min(time, std::max(session.orders().valid_until.get(), collected_)) - collected_;
+  const Duration elapsed = time - collected_;
   session.keep_alive(time);
   meter.poll(time);
-  for (const session::Sample& sample : session.take_samples()) {
+  for (session::Sample& sample : session.take_samples()) {
+    sample.weight = std::min(sample.weight, time - resumed_ + kLongestTick);  // A wait may have spanned the stop.
     const Attribution attribution = code.attribute(sample);
     rates.add(sample, attribution.targets);
     if (!is_recording) continue;

@@ -24,6 +24,8 @@ struct Laboratory {
 
   // Takes in the samples and visits since the last call.
   void collect();
+  // The job was stopped until now, as by Ctrl-Z. That time belongs to no target, and makes none seem less active.
+  void resume(Instant time) { collected_ = resumed_ = time; }
   // In a long slice, tells the runtime what has been learned of its target since it began.
   void refresh_slice();
 
@@ -60,6 +62,7 @@ struct Laboratory {
   std::map<session::ModuleId, OpenBinary*> modules_in_scope_;
   std::set<std::string> armed_;
   Instant collected_;
+  Instant resumed_;
 };
 
 }  // namespace causal::experiments

@@ -62,7 +62,7 @@ void Session::publish(const delay::Terms& terms, const Aim& aim) {
 
 void Session::keep_alive(Instant time) { orders().valid_until.set(time + kAliveFor); }
 
-const std::vector<session::Sample>& Session::take_samples() {
+std::vector<session::Sample>& Session::take_samples() {
   using Queue = session::SampleQueue;
   Queue& queue = ledger().samples;
   const std::uint64_t written = queue.written.get();

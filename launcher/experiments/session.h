@@ -44,7 +44,7 @@ class Session {
   void keep_alive(Instant time);
 
   // Those that have arrived since the last call. They live until the next.
-  const std::vector<session::Sample>& take_samples();
+  std::vector<session::Sample>& take_samples();
   std::uint64_t lost_samples() const { return lost_samples_; }
 
   std::optional<ModuleFile> module(session::ModuleId id);

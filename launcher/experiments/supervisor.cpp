@@ -54,9 +54,10 @@ bool Supervisor::wait_until(Instant time) {
   const Instant wake = std::min({time, limit, warm, now() + longest_sleep()});
   const std::optional<process::Exit> exit = child_->wait_for(wake - now());
   const Instant woke = now();
-  if (woke > lab_.session.orders().valid_until.get()) {
+  if (child_->take_stopped() || woke > lab_.session.orders().valid_until.get()) {
     was_held_up_ = true;
     load_.skip();
+    lab_.resume(woke);
   }
   if (exit && !exit_) ended_ = next_roll_call_ = woke;
   exit_ = exit;
@@ -90,7 +91,7 @@ bool Supervisor::has_worthy_descendants(Instant time) {
   return true;
 }
 
-bool Supervisor::take_disturbed() { return std::exchange(was_held_up_, false) | child_->take_stopped(); }
+bool Supervisor::take_disturbed() { return std::exchange(was_held_up_, false); }
 
 process::Exit Supervisor::finish() {
   lab_.begin_slice(std::nullopt);

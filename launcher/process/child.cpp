@@ -142,7 +142,11 @@ std::optional<Exit> Child::wait_for(std::chrono::nanoseconds timeout) {
   const auto nanoseconds = std::max<std::int64_t>(timeout.count(), 0);
   const timespec span{nanoseconds / 1'000'000'000, nanoseconds % 1'000'000'000};
   siginfo_t signal{};
-  if (sigtimedwait(&watched, &signal, &span) > 0) handle(signal);
+  int taken = sigtimedwait(&watched, &signal, &span);
+  // A stop interrupts the wait, and leaves the SIGCONT that tells of it pending.
+  const timespec at_once{};
+  if (taken < 0 && errno == EINTR) taken = sigtimedwait(&watched, &signal, &at_once);
+  if (taken > 0) handle(signal);
   return exit_;
 }
 

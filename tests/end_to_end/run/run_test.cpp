@@ -126,6 +126,23 @@ TEST(Run, NoExperimentSpansAStop) {
   EXPECT_LT(std::stod(box.must("grep -o '\"span\":[0-9]*' profile.jsonl | cut -d: -f2 | sort -n | tail -1")), 2e9);
 }
 
+TEST(Run, AShortStopIsNeitherRunTimeNorTheTimeOfALineThatSleeps) {
+  const Profiled box;
+  box.build(R"(void* doze(void* unused) { for (;;) usleep(20000); }
+    int main(void) { pthread_t t; pthread_create(&t, NULL, doze, NULL); while (access("go", F_OK) != 0) work(0.1, NULL); })");
+  const double awake = std::stod(box.must(
+      "began=$(date +%s%N); set -m; causal run --- ./app &\n" + kAwaitExperiments +
+      "for n in 1 2 3; do kill -STOP -$!; sleep 0.6; kill -CONT -$!; sleep 0.1; done; touch go; set +m; wait -f $!\n"
+      "echo $(($(date +%s%N) - began - 1800000000))"));
+  const auto total = [&](const std::string& records) {
+    return std::stod(box.must("grep '" + records + "' profile.jsonl | grep -o '\"time\":[0-9]*' | cut -d: -f2 | " +
+                              "awk '{ sum += $1 } END { print sum }'"));
+  };
+  EXPECT_LT(total("\"runtime\""), awake + 0.7e9);
+  EXPECT_LT(total("\"samples\".*app.c:1\""), awake + 0.7e9);
+  EXPECT_GT(total("\"samples\".*app.c:1\""), 0);
+}
+
 TEST(Run, SurvivesAProgramThatScribblesOnTheSharedMemory) {
   const Profiled box;
   box.build(R"(#include <string.h>
