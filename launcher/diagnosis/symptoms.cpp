@@ -127,6 +127,14 @@ void add_doubts(const Facts& facts, Notes& notes) {
          "Threads then stall and wake late at random, so gains may be off by ten points. Try again later, or on "
          "dedicated processors."});
   }
+  // That is 3% of the longest sampling period.
+  if (const double lateness = 1e6 * seconds(facts.total_lateness); facts.looks > 2 && lateness > 90.0 * facts.looks) {
+    notes.push_back(
+        {"slow-samples",
+         fmt::format("interrupts are slow on this machine: a sample took {:.0f} us", lateness / facts.looks),
+         "Sampling then slows the program unevenly, so gains may be understated by a few points. Try again when the "
+         "virtual machine's host is less busy, or on another machine."});
+  }
   if (!facts.paced_throughputs.empty()) {
     notes.push_back(
         {"paced", fmt::format("progress follows a real-time schedule: {}", fmt::join(facts.paced_throughputs, ", ")),

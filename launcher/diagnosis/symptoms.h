@@ -44,6 +44,8 @@ struct Facts {
   std::vector<std::string> paced_latencies, paced_throughputs, coarse_latencies, unended_latencies;
   double breakpoint_share = 0;  // Of the run's time, taken by traps.
   unsigned failed_breakpoints = 0;
+  profile::Nanoseconds total_lateness{};  // Of samples, as it stood at each of so many looks.
+  unsigned looks = 0;
   bool is_unsettled = false;
   unsigned restless_threads = 0;  // Times that a thread was found to switch every few microseconds.
   unsigned brief_spinners = 0;    // Times that one was found to spin for less than a sample at a time.

@@ -173,6 +173,8 @@ void Supervisor::gather_facts(Instant time) {
   facts_.unknown_threads = load_.unknown_threads();
   facts_.others_share = load_.others_share();
   facts_.stolen_share = load_.stolen_share();
+  facts_.total_lateness += std::clamp<Duration>(lab_.session.ledger().usual_lateness.get(), 0ns, 1ms);
+  ++facts_.looks;
   facts_.packed_share = load_.packed_share();
   facts_.queued_share = load_.queued_share();
   facts_.brief_spinners = health.brief_spinners.get();

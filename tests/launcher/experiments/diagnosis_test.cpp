@@ -36,6 +36,7 @@ TEST(Symptoms, EachHasItsOwnMessageWhichHeadsTheTroubleshootingPage) {
       {"the run was too short", [](Facts& f) { f.elapsed = 50ms, f.experiments = 1; }},
       {"too few runs", [](Facts& f) { f.end_to_end = true, f.experiments = 1; }},
       {"the virtual machine's host is busy", [](Facts& f) { f.stolen_share = 0.2; }},
+      {"interrupts are slow on this machine", [](Facts& f) { f.total_lateness = 500us, f.looks = 5; }},
       {"the machine is too busy for the result to be trusted", [](Facts& f) { f.others_share = 0.5; }},
       {"some programs could not be followed", [](Facts& f) { f.unfollowed_programs = 1; }},
       {"sampling stopped at a seccomp filter", [](Facts& f) { f.sandboxed_processes = 1; }},
