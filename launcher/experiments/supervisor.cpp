@@ -33,6 +33,7 @@ Supervisor::Supervisor(Laboratory& laboratory, profile::Writer& writer, std::opt
   next_status_ = began_ + kStatusInterval;
   next_look_ = began_ + kLookInterval / 10;
   next_flush_ = began_ + 2 * kLookInterval;
+  lab_.session.orders().perf_is_cold.set(lab_.session.orders().period.get() > 0ns);
 }
 
 void Supervisor::start(const process::Launch& launch) {
@@ -45,10 +46,11 @@ void Supervisor::start(const process::Launch& launch) {
 bool Supervisor::wait_until(Instant time) {
   const Instant limit = time_limit_ ? began_ + *time_limit_ : Instant::max();
   // Before the program's first thread needs perf events, but not for a program that ends at once.
-  const Instant warm =
-      warmer_ || lab_.session.orders().period.get() == 0ns ? Instant::max() : began_ + kTimeBeforeWarming;
+  auto& is_cold = lab_.session.orders().perf_is_cold;
+  const Instant warm = is_cold.get() ? began_ + kTimeBeforeWarming : Instant::max();
   if (now() >= warm) {
     warmer_.emplace();
+    is_cold.set(false);
     if (const std::optional<Duration> cost = diagnosis::sample_cost()) lab_.set_sample_cost(*cost);
   }
   const Instant wake = std::min({time, limit, warm, now() + longest_sleep()});

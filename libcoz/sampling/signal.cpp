@@ -122,8 +122,8 @@ void on_sample(Thread& thread, bool is_tick, ucontext_t* context) {
   bool delayed = is_main_sampler && pay_in_handler(thread);
   const bool is_stale = thread.cpu_time_to_reopen != Duration::max() && thread.events.breakpoints_are_stale();
   const bool is_too_sparse = thread.events.is_sampling() && account.needs_dense_samples() && !thread.samples_densely;
-  if (is_main_sampler && (is_stale || is_too_sparse || thread.beat.wants_new_period() ||
-                          account.cpu_time() >= thread.cpu_time_to_reopen)) {
+  const bool is_due = account.cpu_time() >= thread.cpu_time_to_reopen && !process.orders->perf_is_cold.get();
+  if (is_main_sampler && (is_stale || is_too_sparse || is_due || thread.beat.wants_new_period())) {
     open_perf_events(thread);
     account.commit();
     delayed = true;

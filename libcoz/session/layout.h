@@ -87,6 +87,7 @@ struct Orders {
 
   Relaxed<Instant> valid_until;  // After this the launcher is stopped or dead, and nothing is delayed.
   Relaxed<bool> finished;        // Sampling may stop for good.
+  Relaxed<bool> perf_is_cold;    // Opening an event would block for milliseconds, so threads stay with ticks.
   std::atomic<std::uint32_t> edition;
 
   std::atomic<std::uint32_t> breakpoint_generation;  // Changes after the three fields below.
