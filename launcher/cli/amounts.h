@@ -12,8 +12,6 @@ std::string amount_text(double amount);
 // As in "512 B" or "1.50 MiB".
 std::string bytes_text(double bytes);
 
-std::string bytes_text(std::integral auto bytes) {
-  return bytes_text(static_cast<double>(bytes));
-}
+std::string bytes_text(std::integral auto bytes) { return bytes_text(static_cast<double>(bytes)); }
 
 }  // namespace causal::cli
