@@ -16,6 +16,8 @@ constexpr std::uint64_t kEnoughExperiments = 8;
 constexpr std::uint64_t kEnoughVisits = 30;
 constexpr auto kEnoughSamples = 20ms;
 constexpr double kBusyShare = 0.2;
+// For each second of work. A wake takes some 30 us, so that is 3% of it.
+constexpr double kMostLockWaitsPerSecond = 1000;
 
 double seconds(profile::Nanoseconds time) { return std::chrono::duration<double>(time).count(); }
 
@@ -184,6 +186,10 @@ void add_doubts(const Facts& facts, Notes& notes) {
         {"lock-fight", "threads fight over a lock every few microseconds",
          "A real speedup elsewhere makes them meet more often, which a virtual one does not, so other lines' "
          "gains are overstated. Mend the lock first, or check a fix with `causal bench`."});
+  } else if (static_cast<double>(facts.brief_lock_waits) > 100 + kMostLockWaitsPerSecond * seconds(facts.in_scope)) {
+    notes.push_back({"lock-waits", "threads often sleep at a lock",
+                     "Waking then takes a good part of each round, and a real speedup changes how often it is needed, "
+                     "so gains may be off by a few points. Check a fix with `causal bench`."});
   }
   if (facts.brief_spinners > 2) {
     notes.push_back(

@@ -47,13 +47,14 @@ struct Facts {
   profile::Nanoseconds total_lateness{};  // Of samples, as it stood at each of so many looks.
   unsigned looks = 0;
   bool is_unsettled = false;
-  unsigned restless_threads = 0;  // Times that a thread was found to switch every few microseconds.
-  unsigned brief_spinners = 0;    // Times that one was found to spin for less than a sample at a time.
-  unsigned lock_fights = 0;       // Times that one was found to meet a held lock every few microseconds.
-  double queued_share = 0;        // Of the time, in which threads waited for a processor and none was idle.
-  double packed_share = 0;        // Of the time, in which threads waited for a processor although others were idle.
-  double stolen_share = 0;        // Of the processors' busy time, taken by a virtual machine's host.
-  double others_share = 0;        // Of the processors, taken by other programs while none was idle.
+  unsigned restless_threads = 0;       // Times that a thread was found to switch every few microseconds.
+  unsigned brief_spinners = 0;         // Times that one was found to spin for less than a sample at a time.
+  unsigned lock_fights = 0;            // Times that one was found to meet a held lock every few microseconds.
+  std::uint64_t brief_lock_waits = 0;  // Times that one slept at a held lock for little longer than a wake takes.
+  double queued_share = 0;             // Of the time, in which threads waited for a processor and none was idle.
+  double packed_share = 0;  // Of the time, in which threads waited for a processor although others were idle.
+  double stolen_share = 0;  // Of the processors' busy time, taken by a virtual machine's host.
+  double others_share = 0;  // Of the processors, taken by other programs while none was idle.
 };
 
 // Each has an id that stays the same as its figures change.

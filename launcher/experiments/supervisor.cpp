@@ -181,6 +181,7 @@ void Supervisor::gather_facts(Instant time) {
   facts_.queued_share = load_.queued_share();
   facts_.brief_spinners = health.brief_spinners.get();
   facts_.lock_fights = health.lock_fights.get();
+  facts_.brief_lock_waits = health.brief_lock_waits.get();
   facts_.restless_threads = health.restless_threads.get();
   facts_.lost_samples = lab_.session.lost_samples();
 

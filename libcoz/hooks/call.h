@@ -38,6 +38,7 @@ class Call {
   // Stops the clock. False if the call has been given up on; then `finish` must not be called.
   bool end();
   bool blocked() const { return time_.blocked > 0ns; }
+  Duration blocked_for() const { return time_.blocked; }
   Thread& thread() const { return *thread_; }
   Instant began() const { return began_; }
 

@@ -10,6 +10,9 @@ namespace {
 
 using session::WaitClass;
 
+// The wake itself is a good part of a wait shorter than this.
+constexpr Duration kBriefWait = 100us;
+
 WaitClass timeout_if(bool timed_out) { return timed_out ? WaitClass::kTimeout : WaitClass::kNone; }
 
 // `deadline(began)` is read only after a sleep that succeeded, when its argument is known to be readable.
@@ -72,7 +75,10 @@ long frequent_wait(Next& next, const Arguments& arguments, const Caller& caller,
   // A lock that comes this way while locks are being skipped is a contended one.
   if (Thread* thread = active_thread())
     count_frequent(*thread, is_skipping(*thread, kind) ? Frequent::kContentions : kind);
-  return wait(next, arguments, caller);
+  return around(next, arguments, caller, [&](long, Call& call) {
+    if (kind == Frequent::kLocks && call.blocked_for() < kBriefWait) process.ledger->health.brief_lock_waits.add(1);
+    return WaitClass::kNone;
+  });
 }
 
 long spin_lock(Next& next, const Arguments& arguments, const Caller& caller) {

@@ -179,6 +179,7 @@ struct Health {
   Relaxed<std::uint32_t> restless_threads;  // Switch so often that the profiler's cost at each switch shows.
   Relaxed<std::uint32_t> brief_spinners;    // Spin for less than a sample at a time.
   Relaxed<std::uint32_t> lock_fights;       // A thread met held locks too often for them to be accounted for.
+  Relaxed<std::uint64_t> brief_lock_waits;  // A thread slept at a held lock for little longer than a wake takes.
   Relaxed<int> perf_error;
 };
 

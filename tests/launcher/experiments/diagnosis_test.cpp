@@ -52,6 +52,7 @@ TEST(Symptoms, EachHasItsOwnMessageWhichHeadsTheTroubleshootingPage) {
       {"a progress point is too hot for a breakpoint", [](Facts& f) { f.breakpoint_share = 0.5; }},
       {"threads wake each other every few microseconds", [](Facts& f) { f.restless_threads = 9; }},
       {"threads fight over a lock every few microseconds", [](Facts& f) { f.lock_fights = 900; }},
+      {"threads often sleep at a lock", [](Facts& f) { f.brief_lock_waits = 20'000; }},
       {"threads spin for less than a sample at a time", [](Facts& f) { f.brief_spinners = 9; }},
       {"more threads are ready than there are processors", [](Facts& f) { f.queued_share = 0.9; }},
       {"threads wait for a processor while others are idle", [](Facts& f) { f.packed_share = 0.5; }},
