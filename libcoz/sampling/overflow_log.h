@@ -7,10 +7,10 @@
 #include <linux/perf_event.h>
 
 #include <algorithm>
-#include <cstddef>
 #include <optional>
 
 #include "delay/time.h"
+#include "sampling/perf_ring.h"
 
 namespace causal::runtime {
 
@@ -19,34 +19,29 @@ class OverflowLog {
   static constexpr std::uint64_t kSampleType = PERF_SAMPLE_TIME | PERF_SAMPLE_READ;
 
   OverflowLog() = default;
-  // `size`, a power of two, is that of the data. The ring must be mapped read-only, so that the kernel overwrites it.
-  OverflowLog(const perf_event_mmap_page* header, const std::uint64_t* data, std::size_t size, Duration period)
-      : header_(header), data_(data), mask_(size - 1), period_(period) {}
+  // The ring must be mapped read-only, so that the kernel overwrites it.
+  OverflowLog(const PerfRing& ring, Duration period) : ring_(ring), period_(period) {}
 
   // Of the newest sample, if the thread has been on the CPU ever since its interrupt.
   std::optional<Duration> lateness(Instant on_cpu_since, Instant now) const {
-    const std::uint64_t head = header_ != nullptr ? __atomic_load_n(&header_->data_head, __ATOMIC_ACQUIRE) : 0;
+    const std::uint64_t head = ring_.header != nullptr ? ring_.head() : 0;
     if (head < kRecordSize) return std::nullopt;
-    const auto record = __builtin_bit_cast(perf_event_header, word(head - kRecordSize));
-    const Instant interrupt{Duration(word(head - 16))};
+    const auto record = __builtin_bit_cast(perf_event_header, ring_.word(head - kRecordSize));
+    const Instant interrupt{Duration(ring_.word(head - 16))};
     if (record.type != PERF_RECORD_SAMPLE || record.size != kRecordSize || interrupt < on_cpu_since)
       return std::nullopt;
     const Duration delivery = now - interrupt;
     if (delivery < 0ns || delivery > period_ / 2) return std::nullopt;
     // The count tells how long the interrupt was overdue, but gains on the timer at each context switch. An interrupt
     // takes about half as long to come as its signal does.
-    const Duration overdue(word(head - 8) % static_cast<std::uint64_t>(period_.count()));
+    const Duration overdue(ring_.word(head - 8) % static_cast<std::uint64_t>(period_.count()));
     return std::min(overdue, delivery / 2) + delivery;
   }
 
  private:
   static constexpr std::uint64_t kRecordSize = 24;
 
-  std::uint64_t word(std::uint64_t offset) const { return data_[(offset & mask_) / 8]; }
-
-  const perf_event_mmap_page* header_ = nullptr;
-  const std::uint64_t* data_ = nullptr;
-  std::uint64_t mask_ = 0;
+  PerfRing ring_;
   Duration period_{};
 };
 

@@ -19,10 +19,10 @@ namespace {
 
 constexpr std::size_t kLogPages = 2;
 
-std::size_t log_size() { return (kLogPages - 1) * getpagesize(); }
-
-const std::uint64_t* data_of(const void* ring) {
-  return static_cast<const std::uint64_t*>(ring) + getpagesize() / sizeof(std::uint64_t);
+PerfRing ring_at(void* mapping) {
+  return {static_cast<perf_event_mmap_page*>(mapping),
+          static_cast<const std::uint64_t*>(mapping) + getpagesize() / sizeof(std::uint64_t),
+          (kLogPages - 1) * getpagesize()};
 }
 
 void unmap(void*& mapping, std::size_t pages) {
@@ -74,16 +74,14 @@ void PerfEvents::open_in_this_table() {
     attributes.context_switch = 1;
     attributes.sample_id_all = 1;
     attributes.sample_type = PERF_SAMPLE_TIME;
-    if (void* ring = open_event(attributes, kLogPages, false, descriptors[0]))
-      switches_ = {static_cast<perf_event_mmap_page*>(ring), data_of(ring), log_size()};
+    if (void* ring = open_event(attributes, kLogPages, false, descriptors[0])) switches_ = SwitchLog(ring_at(ring));
     attributes.context_switch = 0;
   }
   attributes.config = PERF_COUNT_SW_TASK_CLOCK;
   attributes.sample_period = period_.count();
   attributes.sample_type = OverflowLog::kSampleType;
   if (error_ == 0 && period_ > 0ns) sampler_ = open_event(attributes, kLogPages, true, descriptors[1]);
-  if (sampler_ != nullptr)
-    overflows_ = {static_cast<perf_event_mmap_page*>(sampler_), data_of(sampler_), log_size(), period_};
+  if (sampler_ != nullptr) overflows_ = {ring_at(sampler_), period_};
   if (error_ == 0) open_breakpoints();
   for (const long descriptor : descriptors) {
     if (descriptor >= 0) kernel(SYS_close, descriptor);

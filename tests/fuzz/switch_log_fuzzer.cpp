@@ -11,7 +11,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
   std::memcpy(heads, bytes, sizeof heads);
   std::memcpy(data, bytes + sizeof heads, std::min(size - sizeof heads, sizeof data));
   perf_event_mmap_page header{};
-  causal::runtime::SwitchLog log(&header, data, sizeof data);
+  causal::runtime::SwitchLog log({&header, data, sizeof data});
   for (const std::uint16_t head : heads) {
     header.data_head = head;
     log.drain([](const auto& absence) {

@@ -71,7 +71,7 @@ class Ring : public ::testing::Test {
 
   perf_event_mmap_page header{};
   std::uint64_t data[8] = {};
-  runtime::SwitchLog log{&header, data, sizeof data};
+  runtime::SwitchLog log{{&header, data, sizeof data}};
 };
 
 TEST_F(Ring, PairsSwitchesAcrossTheWrap) {
@@ -106,7 +106,7 @@ class Overflows : public ::testing::Test {
 
   perf_event_mmap_page header{};
   std::uint64_t data[8] = {};
-  runtime::OverflowLog log{&header, data, sizeof data, 1ms};
+  runtime::OverflowLog log{{&header, data, sizeof data}, 1ms};
 };
 
 TEST_F(Overflows, TellEachSamplesOwnLatenessAcrossTheWrap) {
