@@ -31,6 +31,13 @@ struct Startup {
   std::string machine;  // Processor, cores and kernel, for a person to read.
   std::string sampler;  // "perf" or "timer".
   std::optional<int> rank;
+  std::string label;  // The user's own name for this build or load.
+};
+
+// A binary in scope that the run has met, by which one build is told from another.
+struct Binary {
+  std::string path;
+  std::string build_id;  // In hex: the linker's, or a hash of the file's code where it has none.
 };
 
 struct Throughput {
@@ -52,6 +59,14 @@ struct Latency {
   std::vector<LatencyBucket> histogram;  // Ascending. Empty where requests could not be told apart.
 };
 
+// Why a slice says nothing of the program. It is recorded, and kept out of every estimate.
+enum class Mark {
+  kNone,
+  kOverrun,    // The profiler stopped or slowed the program far more than the experiment asked for.
+  kThrottled,  // A CPU quota held the program back.
+  kFailed,     // A whole run that crashed, or ended otherwise than the first.
+};
+
 // One slice of a run. A baseline has a speedup of 0 and serves every target near it in time, whatever it selects.
 struct Experiment {
   Target selected;
@@ -62,6 +77,7 @@ struct Experiment {
   Nanoseconds selected_time{};  // How long the target ran within `duration`, summed over threads, before speedup.
   std::vector<Throughput> throughput;  // Points too slow for this slice are left out.
   std::vector<Latency> latency;
+  Mark mark = Mark::kNone;
 };
 
 // A time for each of Runtime::points, in their order. Missing ones are zero.
@@ -79,6 +95,17 @@ struct Samples {
   ByPoint baseline_time;  // The part of `time` that fell in the baselines that measured each point.
   std::string text;       // For a line: its source text, trimmed, by which it is found again after it moves.
   std::string file_hash;  // Of the source file as it was during the run; empty if it could not be read.
+};
+
+// Sampled time that could be given to no line. An increment, like Samples.
+struct Unattributed {
+  enum class Reason { kNoDebugInfo, kOutOfScope, kNoUnwindTable, kNoFile, kUnknownPlace };
+
+  std::string process;   // The name of its executable.
+  std::string binary;    // Empty for code in no file.
+  std::string function;  // Empty if there is no symbol.
+  Reason reason = Reason::kOutOfScope;
+  Nanoseconds time{};
 };
 
 struct Runtime {

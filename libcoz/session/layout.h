@@ -5,7 +5,9 @@
 #pragma once
 
 #include "delay/account.h"
+#include "session/modules.h"
 #include "session/progress.h"
+#include "session/samples.h"
 
 namespace causal::session {
 
@@ -16,31 +18,6 @@ inline constexpr std::uint32_t kVersion = 1;
 // The signal that glibc reserves for setuid(). A program cannot block, catch or wait for it, so using it leaves every
 // signal that the program can see as it was.
 inline constexpr int kSignal = 33;
-
-enum class ModuleId : std::uint16_t {};
-inline constexpr std::size_t kMostModules = 1024;
-inline constexpr ModuleId kUnknownModule{kMostModules};
-
-// A module and an address in its file, which mean the same in every process. Ordered by module, then address.
-enum class CodeAddress : std::uint64_t {};
-
-constexpr CodeAddress code_address(ModuleId module, std::uint64_t file_address) {
-  return CodeAddress{static_cast<std::uint64_t>(module) << 48 | (file_address & 0xffff'ffff'ffff)};
-}
-constexpr ModuleId module_of(CodeAddress address) {
-  return static_cast<ModuleId>(static_cast<std::uint64_t>(address) >> 48);
-}
-constexpr std::uint64_t file_address_of(CodeAddress address) {
-  return static_cast<std::uint64_t>(address) & 0xffff'ffff'ffff;
-}
-
-struct CodeRange {
-  CodeAddress begin{};
-  CodeAddress end{};
-};
-
-// Waits that do not shrink when the program's own code gets faster.
-enum class WaitClass : std::uint8_t { kNone, kSleep, kFile, kNetwork, kTimeout };
 
 // ---- Orders ----
 
@@ -107,64 +84,6 @@ struct Orders {
 };
 
 // ---- Ledger ----
-
-struct Module {
-  static constexpr std::size_t kPathSize = 4096;
-
-  std::atomic<Flag> named;  // The other fields may be read.
-  Flag is_executable;
-  char path[kPathSize];
-};
-
-struct Modules {
-  Relaxed<std::uint64_t> identities[kMostModules];  // Taken in order.
-  Module all[kMostModules];
-
-  // `identity` tells files apart, and a file from its rebuilt self.
-  ModuleId find_or_add(std::uint64_t identity, const char* path, bool is_executable) {
-    for (std::size_t i = 0; i < kMostModules; ++i) {
-      std::uint64_t seen = 0;
-      if (identities[i].replace(seen, identity)) {
-        for (std::size_t n = 0; n < Module::kPathSize - 1 && path[n] != '\0'; ++n) all[i].path[n] = path[n];
-        all[i].is_executable = is_executable;
-        all[i].named.store(true, std::memory_order_release);
-      } else if (seen != identity) {
-        continue;
-      }
-      return static_cast<ModuleId>(i);
-    }
-    return kUnknownModule;
-  }
-};
-
-constexpr std::uint64_t file_identity(std::uint64_t device, std::uint64_t inode, std::int64_t seconds,
-                                      std::int64_t nanoseconds) {
-  return delay::mix(delay::mix(device, inode), delay::mix(seconds, nanoseconds)) | 1;
-}
-
-struct Sample {
-  static constexpr std::size_t kMostFrames = 59;
-
-  delay::Site site{};
-  Duration age{};
-  Duration weight{};
-  WaitClass wait = WaitClass::kNone;
-  Flag in_call = 0;
-  std::uint16_t depth = 0;
-  CodeAddress frames[kMostFrames]{};  // Innermost first.
-};
-
-struct SampleQueue {
-  static constexpr std::uint64_t kSize = 4096;
-
-  struct Slot {
-    std::atomic<std::uint64_t> number;  // From 1; written last.
-    Sample sample;
-  };
-
-  alignas(64) Relaxed<std::uint64_t> written;
-  alignas(64) Slot slots[kSize];
-};
 
 // What the runtime could not do. It never prints: the launcher explains.
 struct Health {

@@ -1,0 +1,35 @@
+// The samples that threads send to the launcher.
+#pragma once
+
+#include "session/modules.h"
+
+namespace causal::session {
+
+// Waits that do not shrink when the program's own code gets faster.
+enum class WaitClass : std::uint8_t { kNone, kSleep, kFile, kNetwork, kTimeout };
+
+struct Sample {
+  static constexpr std::size_t kMostFrames = 59;
+
+  delay::Site site{};
+  Duration age{};
+  Duration weight{};
+  WaitClass wait = WaitClass::kNone;
+  Flag in_call = 0;
+  std::uint16_t depth = 0;
+  CodeAddress frames[kMostFrames]{};  // Innermost first.
+};
+
+struct SampleQueue {
+  static constexpr std::uint64_t kSize = 4096;
+
+  struct Slot {
+    std::atomic<std::uint64_t> number;  // From 1; written last.
+    Sample sample;
+  };
+
+  alignas(64) Relaxed<std::uint64_t> written;
+  alignas(64) Slot slots[kSize];
+};
+
+}  // namespace causal::session
