@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstring>
 
 namespace causal::diagnosis {
@@ -14,6 +15,8 @@ using Notes = std::vector<profile::Note>;
 constexpr auto kPatience = 2s;
 constexpr std::uint64_t kEnoughExperiments = 8;
 constexpr std::uint64_t kEnoughVisits = 30;
+constexpr unsigned kEnoughRuns = 50;
+constexpr std::uint64_t kFewLosses = 100;
 constexpr auto kEnoughSamples = 20ms;
 constexpr double kBusyShare = 0.2;
 // For each second of work. A wake takes some 30 us, so that is 3% of it.
@@ -30,7 +33,10 @@ std::optional<profile::Note> scope_trouble(const Facts& facts) {
   for (const Whereabouts& place : facts.out_of_scope) outside += place.time;
   if (outside < kEnoughSamples || facts.in_scope * 50 > outside) return std::nullopt;
   for (const Whereabouts& place : facts.out_of_scope) {
-    if (place.lacks_debug_info && place.time * 4 > outside) return no_debug_info(place.binary);
+    if (!place.lacks_debug_info || place.time * 4 <= outside) continue;
+    profile::Note note = no_debug_info(place.binary);
+    if (facts.by_function) note.remedy = "Build it with -g (keep -O2) and do not strip it.";
+    return note;
   }
   std::vector<std::string> places;
   for (const Whereabouts& place : facts.out_of_scope) {
@@ -41,17 +47,24 @@ std::optional<profile::Note> scope_trouble(const Facts& facts) {
   return profile::Note{"scope",
                        fmt::format("{} samples are out of scope: {}", facts.in_scope == 0ns ? "all" : "nearly all",
                                    fmt::join(places, ", ")),
-                       facts.has_scope_patterns
-                           ? "Widen or drop --binary-scope, --source-scope and --exclude."
+                       facts.has_scope_patterns ? "Widen or drop --binary-scope, --source-scope and --exclude."
+                       : facts.by_function
+                           ? "Name a library with --binary-scope, or build with symbols and do not strip them."
                            : "Name a library with --binary-scope; without debug information, add --by function."};
 }
 
 std::optional<profile::Note> progress_trouble(const Facts& facts) {
-  if (facts.only_baselines) return std::nullopt;
+  if (facts.only_baselines || facts.fatal_signal != 0) return std::nullopt;
   if (facts.end_to_end) {
     if (!facts.is_over || facts.experiments >= kEnoughExperiments) return std::nullopt;
+    if (facts.runs >= kEnoughRuns) {
+      return profile::Note{"progress",
+                           fmt::format("too few runs could try a speedup: {} of {}", facts.experiments, facts.runs),
+                           "A run tries only code in which earlier runs were sampled. Give the program more work, and "
+                           "check that its own code is in scope."};
+    }
     return profile::Note{"progress", "too few runs: with --end-to-end, each run of the program is one experiment",
-                         "Repeat it with --runs 50."};
+                         fmt::format("Repeat it with --runs {}.", kEnoughRuns)};
   }
   if (facts.visits == 0) {
     return profile::Note{"progress", "no progress point has been reached",
@@ -70,7 +83,72 @@ std::optional<profile::Note> progress_trouble(const Facts& facts) {
   return profile::Note{"progress",
                        fmt::format("the run was too short: {} in {:.2f} s",
                                    counted(facts.experiments, "experiment", "experiments"), seconds(facts.elapsed)),
-                       "Give the program more work, or repeat it with --runs 20."};
+                       facts.runs > 1 ? "Give the program more work, or time whole runs with --end-to-end."
+                                      : "Give the program more work, or repeat it with --runs 20."};
+}
+
+profile::Note death(int signal) {
+  return {"signal", fmt::format("the program died of a signal: {} ({})", strsignal(signal), signal),
+          "What was measured until then is kept. Run it without causal: if it lives then, the fault is the profiler's, "
+          "so please report it."};
+}
+
+// What was recorded, and is kept out of the estimates or was cut short.
+void add_losses(const Facts& facts, Notes& notes) {
+  if (facts.failed_runs > 0) {
+    notes.push_back(
+        {"failed-runs", fmt::format("some runs failed: {}", facts.failed_runs),
+         "They crashed or ended otherwise than the first, and are left out. Make each run do the same work."});
+  }
+  if (facts.overruns > 0) {
+    notes.push_back({"overrun",
+                     fmt::format("pauses held the program up far more than was asked: in {}",
+                                 counted(facts.overruns, "slice", "slices")),
+                     "The profiler let the program go and backed off, and those slices are left out. If they are many, "
+                     "try smaller speedups."});
+  }
+  if (facts.throttled_slices > 0) {
+    notes.push_back({"throttled",
+                     fmt::format("a CPU quota held the program back: in {} of {} slices", facts.throttled_slices,
+                                 std::max(facts.slices, facts.throttled_slices)),
+                     "Those are left out. Limit the program by processors in place of a quota, as with `docker run "
+                     "--cpuset-cpus`."});
+  }
+  if (facts.lost_switch_records > kFewLosses) {
+    notes.push_back({"lost-switches",
+                     fmt::format("records of context switches were lost: {}", facts.lost_switch_records),
+                     "Some waits were taken for preemption, so gains may be off by a few points. Check a fix with "
+                     "`causal bench`."});
+  }
+  if (facts.lost_waits > kFewLosses) {
+    notes.push_back({"lost-waits", fmt::format("some waits went unrecorded: {}", facts.lost_waits),
+                     "Lines that wait may gain more than is said. Leave the launcher a little processor time."});
+  }
+  if (facts.processes_ended_by_limit > 0) {
+    notes.push_back(
+        {"limit",
+         fmt::format("the time limit ended processes that were still at work: {}", facts.processes_ended_by_limit),
+         "What they would have done later is not in the profile. Raise the limit to see it."});
+  }
+}
+
+// Work that goes on while the program is paused.
+void add_unpaused_work(const Facts& facts, Notes& notes) {
+  if (facts.is_rank_of_larger_job) {
+    notes.push_back(
+        {"ranks", "this is one rank of a larger job, whose other ranks do not pause with it",
+         "Verdicts are withheld. Profile a small instance on one machine, with `causal run --- mpirun ...`."});
+  }
+  if (facts.uses_gpu) {
+    notes.push_back({"gpu", "the program uses a GPU",
+                     "It works on during pauses, so gains beside it are overstated, and are withheld. Check a fix with "
+                     "`causal bench`."});
+  }
+  if (facts.uses_asynchronous_io) {
+    notes.push_back(
+        {"asynchronous-io", "the program uses asynchronous I/O",
+         "It goes on during pauses, so gains beside it may be overstated. Check a fix with `causal bench`."});
+  }
 }
 
 void add_gaps(const Facts& facts, Notes& notes) {
@@ -93,7 +171,11 @@ void add_gaps(const Facts& facts, Notes& notes) {
     notes.push_back(
         {"timer-threads",
          fmt::format("some threads fell back to timers: {} ({})", facts.timer_threads, std::strerror(facts.perf_error)),
-         "Their samples are coarser. Each perf thread locks 12 KB: raise `ulimit -l`."});
+         "Their samples are coarser. Each perf thread locks 16 KB: raise `ulimit -l`."});
+  }
+  if (facts.is_timer_only) {
+    notes.push_back({"timer-only", "only CPU timers sample the program",
+                     "Gains may be off by a few points. `causal doctor` says how to allow perf events."});
   }
   if (facts.unsampled_threads > 0 || facts.unknown_threads > 0) {
     notes.push_back(
@@ -161,6 +243,12 @@ void add_doubts(const Facts& facts, Notes& notes) {
                      fmt::format("requests end that never began: {}", fmt::join(facts.unended_latencies, ", ")),
                      "Give COZ_BEGIN and COZ_END the same name, and keep fewer than 8,192 requests in flight."});
   }
+  if (!facts.overtaken_latencies.empty()) {
+    notes.push_back({"overtaken",
+                     fmt::format("requests overtake each other: {}", fmt::join(facts.overtaken_latencies, ", ")),
+                     "They cannot be told apart, so percentiles are withheld; the mean is right. Give each an id with "
+                     "COZ_BEGIN_ID and COZ_END_ID."});
+  }
   if (facts.refused_points > 0)
     notes.push_back(
         {"points", "there are too many progress points", "Only the first 256 are counted. Let places share a name."});
@@ -224,8 +312,9 @@ profile::Note no_debug_info(const std::string& binary) {
 std::vector<profile::Note> diagnose(const Facts& facts) {
   Notes notes;
   if (!facts.is_over && facts.elapsed < kPatience) return notes;
+  if (facts.fatal_signal != 0) notes.push_back(death(facts.fatal_signal));
   if (facts.processes == 0) {
-    if (!facts.is_explained) {
+    if (!facts.is_explained && facts.fatal_signal == 0) {
       notes.push_back({"joined", "the runtime never joined the program",
                        "It must be a dynamically linked 64-bit program on glibc, able to read libcoz.so. `causal "
                        "doctor PROGRAM` checks it."});
@@ -237,7 +326,9 @@ std::vector<profile::Note> diagnose(const Facts& facts) {
   const std::optional<profile::Note> progress = progress_trouble(facts);
   // Where the program was not seen at all, its silence is no fault of its progress points.
   const bool was_unseen = facts.in_scope == 0ns && (facts.unfollowed_programs > 0 || facts.sandboxed_processes > 0);
-  if (progress && !was_unseen && (!scope || facts.visits == 0)) notes.push_back(*progress);
+  if (progress && !was_unseen && (!scope || (facts.visits == 0 && !facts.end_to_end))) notes.push_back(*progress);
+  add_losses(facts, notes);
+  add_unpaused_work(facts, notes);
   add_gaps(facts, notes);
   add_doubts(facts, notes);
   return notes;

@@ -22,6 +22,11 @@ struct Facts {
   bool end_to_end = false;
   bool is_explained = false;  // The user has been told already why the runtime cannot join.
   profile::Nanoseconds elapsed{};
+  int fatal_signal = 0;      // The program died of it.
+  unsigned runs = 0;         // Of the program, so far.
+  unsigned failed_runs = 0;  // Those that crashed, or ended otherwise than the first.
+  unsigned processes_ended_by_limit = 0;
+  bool by_function = false;  // Functions are targets, so debug information is not needed.
 
   unsigned processes = 0;
   int unfollowed_programs = 0;
@@ -31,6 +36,12 @@ struct Facts {
   unsigned unsampled_threads = 0;
   int unknown_threads = 0;
   std::uint64_t lost_samples = 0;
+  std::uint64_t lost_switch_records = 0;
+  std::uint64_t lost_waits = 0;
+  bool is_timer_only = false;
+  bool is_rank_of_larger_job = false;  // One of several MPI ranks, each under its own launcher.
+  bool uses_gpu = false;
+  bool uses_asynchronous_io = false;
 
   profile::Nanoseconds in_scope{};
   std::vector<Whereabouts> out_of_scope;  // Most time first.
@@ -40,9 +51,13 @@ struct Facts {
   std::uint64_t visits = 0;
   std::uint64_t experiments = 0;  // Baselines are not counted.
   bool only_baselines = false;    // As the user asked.
+  unsigned slices = 0;            // Baselines are counted.
+  unsigned overruns = 0;          // Slices in which the guard forgave all debt and backed off.
+  unsigned throttled_slices = 0;  // Those in which a CPU quota held the program back.
   unsigned refused_points = 0;
   std::vector<std::string> paced_latencies, paced_throughputs, coarse_latencies, unended_latencies;
-  double breakpoint_share = 0;  // Of the run's time, taken by traps.
+  std::vector<std::string> overtaken_latencies;  // Their requests could not be told apart.
+  double breakpoint_share = 0;                   // Of the run's time, taken by traps.
   unsigned failed_breakpoints = 0;
   profile::Nanoseconds total_lateness{};  // Of samples, as it stood at each of so many looks.
   unsigned looks = 0;

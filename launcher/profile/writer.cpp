@@ -12,6 +12,7 @@
 
 #include "cli/error.h"
 #include "profile/append_file.h"
+#include "profile/names.h"
 #include "profile/reader.h"
 #include "profile/syntax.h"
 #include "profile/target.h"
@@ -43,6 +44,14 @@ struct Writer::State {
 
   RecordBuilder record(std::string_view type) const { return {format, type}; }
   std::string_view run() const { return run_ids.empty() ? std::string_view() : run_ids.back(); }
+
+  // Coz's viewer warns at unknown types, so what it has no record for travels on a runtime record that adds no time.
+  template <typename Fill>
+  std::string aside(Fill fill) const {
+    RecordBuilder builder = record("runtime");
+    fill(builder.text("run", run()));
+    return builder.integer("time", 0).line();
+  }
 
   // What does not change about a target is written once in a run.
   void add_once(RecordBuilder& builder, const Target& target, std::string_view key, const std::string& value) {
@@ -103,12 +112,14 @@ void Writer::write(const Startup& startup) {
   record.integer("time", startup.time.count()).integer("version", kFormatVersion).text("run", state_->run());
   record.texts("command", startup.command).text("directory", startup.directory).text("host", startup.host);
   record.text("machine", startup.machine).text("sampler", startup.sampler);
+  record.text("label", startup.label);
   if (startup.rank) record.integer("rank", *startup.rank);
   state_->append(record.line());
 }
 
 void Writer::write(const Experiment& experiment) {
   RecordBuilder head = state_->record("experiment");
+  head.text("mark", name_of(experiment.mark));  // First, so that a torn line cannot pass for an unmarked one.
   head.text("selected", experiment.selected.location).real("speedup", experiment.speedup);
   head.integer("duration", experiment.duration.count()).integer("selected_samples", whole(experiment.selected_samples));
   head.integer("selected_time", experiment.selected_time.count()).integer("start", experiment.start.count());
@@ -151,11 +162,26 @@ void Writer::write(const std::vector<Samples>& samples, const Runtime& runtime) 
   state_->append(lines + record.integer("time", runtime.time.count()).line());
 }
 
-// Coz's viewer warns at unknown types, so a note travels on a runtime record that adds no time.
 void Writer::write(const Note& note) {
-  RecordBuilder record = state_->record("runtime");
-  record.text("run", state_->run()).text("note", note.id).text("cause", note.cause).text("remedy", note.remedy);
-  state_->append(record.integer("time", 0).line());
+  state_->append(state_->aside([&](RecordBuilder& record) {
+    record.text("note", note.id).text("cause", note.cause).text("remedy", note.remedy);
+  }));
+}
+
+void Writer::write(const Binary& binary) {
+  state_->append(state_->aside(
+      [&](RecordBuilder& record) { record.text("binary", binary.path).text("build_id", binary.build_id); }));
+}
+
+void Writer::write(const std::vector<Unattributed>& places) {
+  std::string lines;
+  for (const Unattributed& place : places) {
+    lines += state_->aside([&](RecordBuilder& record) {
+      record.text("reason", name_of(place.reason)).text("process", place.process).text("binary", place.binary);
+      record.text("function", place.function).integer("spent", place.time.count());
+    });
+  }
+  if (!lines.empty()) state_->append(lines);
 }
 
 const std::string& Writer::failure() const { return state_->failure; }

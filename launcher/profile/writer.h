@@ -23,6 +23,8 @@ class Writer {
   void write(const Experiment& experiment);
   void write(const std::vector<Samples>& samples, const Runtime& runtime);
   void write(const Note& note);
+  void write(const Binary& binary);
+  void write(const std::vector<Unattributed>& places);
 
   // Why a write failed, as when the disk is full; empty if none did. After a failure nothing more is written.
   const std::string& failure() const;
