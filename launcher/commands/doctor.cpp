@@ -4,6 +4,7 @@
 #include "cli/terminal.h"
 #include "commands/commands.h"
 #include "experiments/launch.h"
+#include "process/perf_access.h"
 
 namespace causal::commands {
 namespace {
@@ -45,10 +46,12 @@ void check_machine(Checklist& list) {
   list.pass("the runtime is at " + process::installed_file("lib/libcoz.so").string());
   const Session session(0ns, false);
   list.pass("shared memory can be made");
-  if (const auto refusal = diagnosis::perf_refusal()) {
+  if (const auto refusal = process::perf_refusal()) {
     list.warn("perf events are refused, so CPU timers are used: " + refusal->cause,
               "Predictions are coarser, and --progress does not work. " + refusal->remedy);
-  } else if (const auto cost = diagnosis::breakpoint_cost()) {
+    return;
+  }
+  if (const auto cost = diagnosis::breakpoint_cost()) {
     list.pass(fmt::format("perf events are allowed, and a breakpoint for --progress costs {:.1f} us a visit",
                           ratio(*cost, 1us)));
   } else {
@@ -59,7 +62,6 @@ void check_machine(Checklist& list) {
     list.pass(fmt::format("a sample costs {:.0f} us, so threads are sampled every {:.2f} ms", ratio(*cost, 1us),
                           ratio(experiments::period_for(*cost), 1ms)));
   }
-  check_load(list);
 }
 
 void check_program(Checklist& list, const cli::Words& words) {
@@ -95,6 +97,7 @@ int execute(const cli::Words& words) {
   Checklist list;
   try {
     check_machine(list);
+    check_load(list);
     if (!words.empty()) check_program(list, words);
   } catch (const Error& error) {
     list.fail(error.what(), error.remedy());

@@ -6,6 +6,7 @@
 #include "commands/run_options.h"
 #include "experiments/launch.h"
 #include "experiments/point_survey.h"
+#include "process/perf_access.h"
 
 namespace causal::commands {
 namespace {
@@ -36,7 +37,7 @@ int execute(const RunOptions& options, const cli::Words& words) {
   question.kinds = {profile::TargetKind::kLine, profile::TargetKind::kFunction};
   question.speedups = {0};
   const Program program = Program::named(words, "points");
-  if (const auto refusal = diagnosis::perf_refusal())
+  if (const auto refusal = process::perf_refusal())
     throw Error("perf events are refused: " + refusal->cause, refusal->remedy);
 
   Laboratory lab(program, question, true);

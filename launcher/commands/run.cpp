@@ -8,6 +8,7 @@
 #include "commands/run_options.h"
 #include "experiments/conductor.h"
 #include "experiments/launch.h"
+#include "process/perf_access.h"
 #include "process/placement.h"
 #include "report/report.h"
 
@@ -59,8 +60,7 @@ process::Exit profile_program(const RunOptions& options, const cli::Words& words
   const Question question = options.question();
   const std::optional<Duration> time_limit = options.time_limit();
   const Program program = Program::named(words, "run");
-  const std::optional<diagnosis::Refusal> refusal =
-      options.sampler == "timer" ? std::nullopt : diagnosis::perf_refusal();
+  const std::optional<process::Refusal> refusal = options.sampler == "timer" ? std::nullopt : process::perf_refusal();
   if (refusal && options.sampler == "perf")
     throw Error("perf events are refused: " + refusal->cause, refusal->remedy + " Or use --sampler timer.");
   const bool use_perf = options.sampler != "timer" && !refusal;

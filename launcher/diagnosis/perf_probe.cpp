@@ -1,20 +1,15 @@
 #include "diagnosis/perf_probe.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <linux/hw_breakpoint.h>
 #include <linux/perf_event.h>
-#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
-#include <cstring>
 #include <utility>
 #include <vector>
-
-#include "process/procfs.h"
 
 namespace causal::diagnosis {
 namespace {
@@ -67,31 +62,6 @@ std::chrono::nanoseconds median(std::vector<std::chrono::nanoseconds> times) {
 [[gnu::noinline]] void trapped_function() { asm volatile(""); }
 
 }  // namespace
-
-Refusal explain_refusal(int error, std::optional<int> paranoid, bool filtered) {
-  if (error == EACCES && paranoid > 2) {
-    return {fmt::format("kernel.perf_event_paranoid is {}", *paranoid),
-            "Allow them with `sudo sysctl kernel.perf_event_paranoid=2`."};
-  }
-  if (filtered && (error == EPERM || error == ENOSYS || error == EACCES)) {
-    return {"a seccomp filter refuses perf_event_open",
-            "In a container, allow that call: Docker does with --cap-add PERFMON."};
-  }
-  if (error == EACCES || error == EPERM) {
-    return {"a security policy refuses perf_event_open", "Look for the refusal in the logs of SELinux or AppArmor."};
-  }
-  return {fmt::format("this kernel has no perf events ({})", std::strerror(error)),
-          "Use a kernel built with CONFIG_PERF_EVENTS."};
-}
-
-std::optional<Refusal> perf_refusal() {
-  // The kernel checks permission first, and only then finds that there is no such event.
-  const int descriptor = open_on_self({.type = PERF_TYPE_SOFTWARE, .config = ~std::uint64_t{0} >> 33});
-  const int error = errno;
-  if (descriptor >= 0) close(descriptor);
-  if (descriptor >= 0 || error == ENOENT) return std::nullopt;
-  return explain_refusal(error, process::perf_paranoia(), prctl(PR_GET_SECCOMP) > 0);
-}
 
 PerfWarmer::PerfWarmer()
     : descriptor_(open_on_self({.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY, .disabled = 1})) {}

@@ -6,9 +6,6 @@
 #include <unistd.h>
 
 #include <cstring>
-#include <random>
-
-#include "process/procfs.h"
 
 namespace causal::experiments {
 namespace {
@@ -26,13 +23,12 @@ bool is_sound(const session::Sample& sample) {
 Session::Session(Duration period, bool whole_stacks) {
   session::Orders& shared = orders();
   shared.version = session::kVersion;
-  shared.token = std::random_device()();
   shared.launcher = getpid();
   shared.period.set(period);
   shared.shortest_period = period;
   shared.seccomp_mode = prctl(PR_GET_SECCOMP);
   shared.whole_stacks = whole_stacks;
-  setting_ = fmt::format("{}={}:{}:{}", session::kVariable, orders_.id(), ledger_.id(), shared.token);
+  setting_ = fmt::format("{}={}:{}", session::kVariable, orders_.address_text(), ledger_.address_text());
   publish(new_terms(0), {});
 }
 
@@ -112,8 +108,7 @@ std::vector<int> Session::live_processes() {
   std::sort(processes_.begin(), processes_.end());
   processes_.erase(std::unique(processes_.begin(), processes_.end()), processes_.end());
   // Ids are reused, and the program may have written any number here.
-  std::erase_if(processes_,
-                [&](int id) { return id <= 0 || id == getpid() || !process::maps_segment(id, ledger_.id()); });
+  std::erase_if(processes_, [&](int id) { return id <= 0 || id == getpid() || !ledger_.is_mapped_by(id); });
   return processes_;
 }
 

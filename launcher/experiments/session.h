@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "process/shared_segment.h"
+#include "process/shared_memory.h"
 #include "session/layout.h"
 
 namespace causal::experiments {
@@ -53,11 +53,11 @@ class Session {
 
   // The processes that joined and still run.
   std::vector<int> live_processes();
-  bool has_users() const { return ledger_.users() > 0; }
+  bool has_users() const { return ledger_.is_in_use(); }
 
  private:
-  process::SharedSegment orders_{sizeof(session::Orders)};
-  process::SharedSegment ledger_{sizeof(session::Ledger)};
+  process::SharedMemory orders_{sizeof(session::Orders)};
+  process::SharedMemory ledger_{sizeof(session::Ledger)};
   std::string setting_;
   std::uint32_t slices_ = 0;
   std::vector<session::Sample> samples_;

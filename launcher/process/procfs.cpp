@@ -54,9 +54,9 @@ std::optional<int> perf_paranoia() {
   return std::ifstream("/proc/sys/kernel/perf_event_paranoid") >> level ? std::optional(level) : std::nullopt;
 }
 
-bool maps_segment(int process, int segment) {
-  return any_mapping(process, [&](unsigned long inode, const std::string& path) {
-    return inode == static_cast<unsigned long>(segment) && path.starts_with("/SYSV");
+bool maps_memory_file(int process, std::uint64_t inode) {
+  return any_mapping(process, [&](unsigned long mapped, const std::string& path) {
+    return mapped == inode && path.starts_with("/memfd:");
   });
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -14,8 +15,8 @@ std::string read_small_file(const std::filesystem::path& path);
 // kernel.perf_event_paranoid, if this kernel has it.
 std::optional<int> perf_paranoia();
 
-// Whether the process has this System V segment attached.
-bool maps_segment(int process, int segment);
+// Whether the process has the memory file of this inode mapped.
+bool maps_memory_file(int process, std::uint64_t inode);
 
 std::string executable_of(int process);
 

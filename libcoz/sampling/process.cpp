@@ -4,7 +4,6 @@
 #include <pthread.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/shm.h>
 
 #include <cstdlib>
 
@@ -12,6 +11,7 @@
 #include "sampling/modules.h"
 #include "sampling/signal.h"
 #include "sampling/thread.h"
+#include "session/shared_memory.h"
 
 namespace causal::runtime {
 namespace {
@@ -19,28 +19,19 @@ namespace {
 // If the user's signal queue is full, the kernel sends a perf event's signal as SIGIO, which kills.
 constexpr rlim_t kLeastSignalQueue = 1024;
 
-template <class Segment>
-Segment* attach(unsigned long id, int flags) {
-  shmid_ds status{};
-  if (kernel(SYS_shmctl, id, IPC_STAT, &status) != 0 || status.shm_segsz != sizeof(Segment)) return nullptr;
-  return static_cast<Segment*>(address_from(kernel(SYS_shmat, id, nullptr, flags)));
-}
-
-bool attach_segments() {
-  char* text = std::getenv(session::kVariable);
+bool map_session() {
+  using session::Access;
+  const char* text = std::getenv(session::kVariable);
   if (text == nullptr) return false;
-  std::uint64_t numbers[3] = {};
-  for (std::uint64_t& number : numbers) {
-    for (; *text >= '0' && *text <= '9'; ++text) number = number * 10 + (*text - '0');
-    if (*text == ':') ++text;
-  }
-  const auto* orders = attach<const session::Orders>(numbers[0], SHM_RDONLY);
+  const auto* orders = static_cast<const session::Orders*>(
+      map_shared_memory(session::take_address(text), sizeof(session::Orders), Access::kRead));
   if (orders == nullptr) return false;
-  if (orders->version == session::kVersion && orders->token == numbers[2] && !orders->finished.get()) {
+  if (orders->version == session::kVersion && !orders->finished.get()) {
     process.orders = orders;
-    process.ledger = attach<session::Ledger>(numbers[1], 0);
+    process.ledger = static_cast<session::Ledger*>(
+        map_shared_memory(session::take_address(text), sizeof(session::Ledger), Access::kReadWrite));
   }
-  if (process.ledger == nullptr) kernel(SYS_shmdt, orders);
+  if (process.ledger == nullptr) kernel(SYS_munmap, orders, sizeof *orders);
   return process.ledger != nullptr;
 }
 
@@ -77,7 +68,7 @@ bool join_run() {
   if (tried.load(std::memory_order_relaxed) || tried.exchange(true)) return process.ledger != nullptr;
   // Asking for a version passes over interposers, such as those that fake the time.
   libc_clock_gettime = reinterpret_cast<ClockReader>(dlvsym(RTLD_NEXT, "clock_gettime", "GLIBC_2.17"));
-  if (libc_clock_gettime == nullptr || !attach_segments()) return false;
+  if (libc_clock_gettime == nullptr || !map_session()) return false;
   process.ledger->health.programs_joined.add(1);
   enrol();
   read_limits();

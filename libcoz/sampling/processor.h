@@ -5,9 +5,6 @@
 
 namespace causal::runtime {
 
-// Returns the kernel's result, -errno on failure. It leaves errno alone, and no interposer sees it.
-long system_call(long number, long a = 0, long b = 0, long c = 0, long d = 0, long e = 0, long f = 0);
-
 // clone() with these flags, running `body(argument)` on the given stack and then ending the new thread.
 long clone_and_run(unsigned long flags, void* stack_top, void (*body)(void*), void* argument);
 

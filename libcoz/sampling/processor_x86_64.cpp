@@ -10,14 +10,6 @@ asm(".text\n nop\n .hidden causal_restore_signal\n causal_restore_signal:\n movq
 
 namespace causal::runtime {
 
-long system_call(long number, long a, long b, long c, long d, long e, long f) {
-  register long r10 asm("r10") = d;
-  register long r8 asm("r8") = e;
-  register long r9 asm("r9") = f;
-  asm volatile("syscall" : "+a"(number) : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9) : "rcx", "r11", "memory");
-  return number;
-}
-
 long clone_and_run(unsigned long flags, void* stack_top, void (*body)(void*), void* argument) {
   long result = SYS_clone;
   register void* r12 asm("r12") = argument;

@@ -11,9 +11,9 @@
 
 namespace causal::session {
 
-// "ORDERS:LEDGER:TOKEN" in decimal: the ids of the two segments, and the value of Orders::token.
+// Holds the addresses of the two segments, Orders first, as session/shared_memory.h reads them.
 inline constexpr char kVariable[] = "CAUSAL_SESSION";
-inline constexpr std::uint32_t kVersion = 1;
+inline constexpr std::uint32_t kVersion = 2;
 
 // The signal that glibc reserves for setuid(). A program cannot block, catch or wait for it, so using it leaves every
 // signal that the program can see as it was.
@@ -55,7 +55,6 @@ struct Orders {
 
   // Set before the program starts.
   std::uint32_t version;
-  std::uint64_t token;
   int launcher;              // Its process id.
   Relaxed<Duration> period;  // Of perf samples; zero if only timers may be used.
   Duration shortest_period;  // For threads whose waits and earnings only samples show.

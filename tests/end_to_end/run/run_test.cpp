@@ -113,7 +113,7 @@ TEST(Run, TheProgramOutlivesAKilledLauncherAndTheProfileIsWhole) {
 TEST(Run, TheProgramGoesOnWhenTheDiskFills) {
   const Profiled box;
   box.build(kBrief);
-  const Outcome outcome = box.run("prlimit --fsize=1000 causal run --- ./app 2>&1 | cat; exit ${PIPESTATUS[0]}");
+  const Outcome outcome = box.run("prlimit --fsize=1000: causal run --- ./app 2>&1 | cat; exit ${PIPESTATUS[0]}");
   EXPECT_EQ(outcome.status, 0);
   EXPECT_THAT(outcome.out, HasSubstr("the profile cannot be written"));
 }
@@ -152,7 +152,7 @@ TEST(Run, SurvivesAProgramThatScribblesOnTheSharedMemory) {
       FILE* maps = fopen("/proc/self/maps", "r");
       unsigned char *begin = NULL, *end = NULL;
       for (char line[999]; fgets(line, sizeof line, maps);) {
-        if (strstr(line, "SYSV") && strstr(line, "rw-s")) sscanf(line, "%p-%p", &begin, &end);
+        if (strstr(line, "memfd:causal") && strstr(line, "rw-s")) sscanf(line, "%p-%p", &begin, &end);
       }
       EXPECT(begin != NULL);
       for (int round = 0; round < 12; ++round) {
@@ -167,9 +167,8 @@ TEST(Run, SurvivesAProgramThatScribblesOnTheSharedMemory) {
 }
 
 TEST(Run, KeepsItsSharedMemoryFromOtherUsers) {
-  EXPECT_EQ(
-      Profiled().must(R"(causal run --- sh -c 'awk -v p=$PPID "\$5 == p { print \$3 % 1000 }" /proc/sysvipc/shm')"),
-      "600\n600\n");
+  EXPECT_EQ(Profiled().must(R"(causal run --- sh -c 'find /proc/$PPID/fd -lname "/memfd:*" | xargs stat -Lc %a')"),
+            "600\n600\n");
 }
 
 TEST(Run, WorksFromAFolderWithASpaceInItsName) {

@@ -3,8 +3,8 @@
 #include <fstream>
 #include <sstream>
 
-#include "diagnosis/perf_probe.h"
 #include "diagnosis/symptoms.h"
+#include "process/perf_access.h"
 #include "support/sandbox.h"
 
 namespace causal::diagnosis {
@@ -73,6 +73,9 @@ TEST(Symptoms, EachHasItsOwnMessageWhichHeadsTheTroubleshootingPage) {
 }
 
 TEST(Refusals, NameTheTrueCause) {
+  using process::explain_refusal;
+  EXPECT_NE(explain_refusal(EPERM, 3, true).remedy.find("perf_event_paranoid=2"), std::string::npos);
+  EXPECT_EQ(explain_refusal(EPERM, 2, true).remedy.find("perf_event_paranoid"), std::string::npos);
   EXPECT_EQ(explain_refusal(EACCES, 4, true).cause, "kernel.perf_event_paranoid is 4");
   EXPECT_EQ(explain_refusal(EPERM, 4, true).cause, "a seccomp filter refuses perf_event_open");
   EXPECT_EQ(explain_refusal(EACCES, 2, false).cause, "a security policy refuses perf_event_open");
