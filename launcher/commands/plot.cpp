@@ -4,11 +4,12 @@
 #include <memory>
 
 #include "cli/error.h"
+#include "cli/output_file.h"
 #include "cli/terminal.h"
 #include "commands/commands.h"
 #include "heap/report.h"
 #include "page/browser.h"
-#include "page/output_file.h"
+#include "page/file_kinds.h"
 #include "page/page.h"
 #include "page/server.h"
 #include "process/injection.h"
@@ -34,10 +35,28 @@ struct Options {
   bool json = false;
   bool no_browser = false;
   bool no_source = false;
+  bool trust_sources = false;
+  bool run_details = false;
 };
 
 [[noreturn]] void misuse(const std::string& cause, const std::string& remedy) {
   throw Error(cause, remedy, exit_status::kUsage);
+}
+
+std::string default_input() {
+  const std::string profile = report::default_input();
+  std::error_code ignored;
+  const bool only_heap = !fs::exists(profile, ignored) && fs::exists(heap::kDefaultFile, ignored);
+  return only_heap ? std::string(heap::kDefaultFile) : profile;
+}
+
+cli::Words files_read(const Options& options) {
+  cli::Words files = options.request.inputs;
+  std::error_code ignored;
+  for (const std::string& baseline : options.request.baselines) {
+    if (baseline == "-" || fs::exists(baseline, ignored)) files.push_back(baseline);  // Or else it names a build.
+  }
+  return files;
 }
 
 // Coz's --json is followed by the file to write.
@@ -50,7 +69,7 @@ void settle(Options& options) {
   } else if (!options.files.empty()) {
     options.json_output = options.files.front();
   }
-  if (inputs.empty()) inputs = {report::default_input()};
+  if (inputs.empty()) inputs = {default_input()};
   options.request.by = profile::target_kind_named(options.by);
   options.of_heap = heap::ReportRequest().applies_to(inputs);
   if (options.of_heap && (options.request.by || options.request.split_hosts || !options.request.baselines.empty())) {
@@ -68,11 +87,9 @@ void settle(Options& options) {
   }
   // An empty profile cannot be told by its content.
   std::error_code ignored;
-  for (const cli::Words& files : {inputs, options.request.baselines}) {
-    for (const std::string& file : files) {
-      if (fs::equivalent(file, options.json ? options.json_output : options.output, ignored)) {
-        throw Error(fmt::format("{} is a profile being read, so it was left as it is", file), "Name another output.");
-      }
+  for (const std::string& file : files_read(options)) {
+    if (fs::equivalent(file, options.json ? options.json_output : options.output, ignored)) {
+      throw Error(fmt::format("{} is a profile being read, so it was left as it is", file), "Name another output.");
     }
   }
 }
@@ -82,7 +99,9 @@ void print_reports(const Options& options) {
   const analysis::Report result = options.of_heap ? analysis::Report() : report::build(options.request);
   if (options.json) {
     const std::string json = options.of_heap ? heap::report(input, {}, true) : report::to_json(result) + '\n';
-    page::write_output(options.json_output, json, page::Replaces::kJsonDocument);
+    cli::write_output(options.json_output,
+                      page::json_report_kind(options.of_heap ? "causal-heap-report" : "causal-report"), json,
+                      page::mode_within(files_read(options), options.json_output));
   }
   if (!options.text) return;
   report::TextStyle style{cli::uses_colour(stdout), cli::terminal_width(stdout)};
@@ -96,10 +115,40 @@ std::string first_of(const cli::Words& files) {
 
 fs::path name_of(const std::string& input) { return input == "-" ? "profile" : fs::path(input).filename(); }
 
-std::string make_html(const Options& options) {
+std::string title_of(const cli::Words& files) {
   cli::Words names;
-  for (const std::string& input : options.request.inputs) names.push_back(name_of(input));
-  page::Content content{.title = first_of(names)};
+  for (const std::string& file : files) names.push_back(name_of(file));
+  return names.empty() ? "" : first_of(names);
+}
+
+void say_what_is_left_out(const Options& options, const page::Page& made) {
+  if (!made.changed.empty()) {
+    cli::print_warning(
+        fmt::format("the source has changed since the run, and is not quoted: {}", first_of(made.changed)),
+        "Profile again, or name a copy of the profiled version with --source-map OLD=NEW.");
+  }
+  if (!made.unchecked.empty()) {
+    cli::print_note(fmt::format(
+        "no source for {}: nothing shows that it is the file that was profiled; if the profile is your own, "
+        "--trust-sources quotes it",
+        first_of(made.unchecked)));
+  }
+  if (!made.left_out.empty()) {
+    cli::print_note(fmt::format("no source for {}: not found in this folder; --source-map OLD=NEW names another",
+                                first_of(made.left_out)));
+  }
+  if (!options.request.split_hosts || made.hosts.empty()) return;
+  std::string key;
+  for (std::size_t i = 0; i < made.hosts.size(); ++i)
+    key += fmt::format("{}{} is {}", i > 0 ? ", " : "", i + 1, made.hosts[i]);
+  cli::print_note(fmt::format("the page numbers the hosts, unless --run-details is given: {}", key));
+}
+
+page::Page make_page(const Options& options) {
+  page::Content content{.title = title_of(options.request.inputs),
+                        .baseline_title = title_of(options.request.baselines),
+                        .trusts_sources = options.trust_sources,
+                        .has_run_details = options.run_details};
   if (!options.no_source) content.sources.emplace(fs::current_path(), options.source_maps);
   if (options.of_heap) {
     content.reports = {heap::json_report(options.request.inputs.front())};
@@ -107,32 +156,21 @@ std::string make_html(const Options& options) {
     for (const auto& result : report::build_all_kinds(options.request))
       content.reports.push_back(report::to_json(result));
   }
-
   page::Page made = page::make_page(process::installed_file("share/causal/viewer.html"), content);
-  if (!made.changed.empty()) {
-    cli::print_warning(fmt::format("the source has changed since the run: {}", first_of(made.changed)),
-                       "The lines that the page quotes may have moved.");
-  }
-  if (!made.left_out.empty()) {
-    cli::print_note(fmt::format("no source for {}: not found in this folder; --source-map OLD=NEW names another",
-                                first_of(made.left_out)));
-  }
-  return std::move(made.html);
+  say_what_is_left_out(options, made);
+  return made;
 }
 
 // Returns the page's absolute path.
-std::string write_page(const Options& options, const std::string& html) {
-  const bool named = !options.output.empty();
+std::string write_page(const Options& options, const page::Page& made) {
   const cli::Words& inputs = options.request.inputs;
-  const fs::path path =
-      named ? fs::path(options.output) : name_of(inputs.size() == 1 ? inputs[0] : "-").replace_extension(".html");
-  page::write_output(path, html, named ? page::Replaces::kAnyPage : page::Replaces::kOurPage);
+  const fs::path path = !options.output.empty()
+                            ? fs::path(options.output)
+                            : name_of(inputs.size() == 1 ? inputs[0] : "-").replace_extension(".html");
+  cli::Words made_from = files_read(options);
+  made_from.insert(made_from.end(), made.quoted.begin(), made.quoted.end());
+  cli::write_output(path, page::page_kind(), made.html, page::mode_within(made_from, path));
   return fs::absolute(path).lexically_normal();
-}
-
-void show(const Options& options, const std::string& address, std::string_view remedy) {
-  if (!options.no_browser && !page::open_in_browser(address))
-    cli::print_note(fmt::format("there is no browser here; {}", remedy));
 }
 
 int execute(Options& options) {
@@ -141,18 +179,18 @@ int execute(Options& options) {
     print_reports(options);
     return 0;
   }
-  const std::string html = make_html(options);
+  const page::Page made = make_page(options);
   if (options.port) {
-    const page::Server server(static_cast<std::uint16_t>(*options.port));
-    if (!options.output.empty()) write_page(options, html);
-    cli::print_note(fmt::format("serving the page at {} until Ctrl-C", server.url()));
-    show(options, server.url(), "from another machine, forward the port with ssh -L");
-    server.serve(html);
+    if (!options.output.empty()) write_page(options, made);
+    page::become_server(process::installed_file("lib/causal-page-server"), made.html,
+                        static_cast<std::uint16_t>(*options.port), !options.no_browser);
   }
-  const std::string path = write_page(options, html);
-  if (page::is_standard_output(options.output) || !fs::is_regular_file(path)) return 0;
+  const std::string path = write_page(options, made);
+  if (cli::is_standard_output(options.output) || !fs::is_regular_file(path)) return 0;
   cli::print_note(fmt::format("wrote {}", path));
-  show(options, path, "copy that one file to any machine that has one, or serve it with --port");
+  if (!options.no_browser && !page::open_in_browser(path))
+    cli::print_note(
+        "there is no browser here; copy that one file to any machine that has one, or serve it with --port");
   return 0;
 }
 
@@ -169,13 +207,15 @@ cli::Command plot() {
           {
               {"files", "FILE", "Profiles to read, as with -i; with --json, the file to write.", &options->files},
               {"-i,--input", "FILE",
-               "A profile or heap file to read; several profiles are pooled (default: profile.jsonl).",
+               "A profile or heap file to read; several profiles are pooled (default: profile.jsonl, or else "
+               "causal.heap).",
                &request.inputs},
               {"-o,--output", "FILE",
                "The page to write, or - for standard output (default: the input's name with .html, in this folder).",
                &options->output},
               {"--no-browser", "", "Do not open a browser.", &options->no_browser},
-              {"-p,--port", "PORT", "Serve the page on this loopback port until interrupted; 0 takes any free one.",
+              {"-p,--port", "PORT",
+               "Serve the page at a secret address on this loopback port until interrupted; 0 takes any free one.",
                &options->port},
               {"--baseline", "FILE", "A profile from before a change, to compare with; several are pooled.",
                &request.baselines},
@@ -185,6 +225,10 @@ cli::Command plot() {
                &options->by,
                {"line", "function", "file", "wait"}},
               {"--split-hosts", "", "Show each host apart.", &request.split_hosts},
+              {"--run-details", "", "Keep the arguments, hosts, folders and whole paths in the page.",
+               &options->run_details},
+              {"--trust-sources", "", "Also quote sources of which the run kept no hash, as with Coz's profiles.",
+               &options->trust_sources},
               {"--no-source", "", "Quote no source code in the page.", &options->no_source},
               {"--source-map", "OLD=NEW",
                "Look in the folder NEW for sources that the profile has in OLD, and allow them to be quoted; may be "

@@ -41,12 +41,12 @@ pid_t start_detached(std::vector<std::string> words) {
 }
 
 // A browser may run until its window closes, so one that has not failed within a moment has worked.
-bool opens(const std::string& browser, const std::string& address) {
+bool opens(const std::string& browser, const std::string& path) {
   std::istringstream stream(browser);
   std::vector<std::string> words(std::istream_iterator<std::string>(stream), {});
   if (words.empty()) return false;
   std::erase(words, "%s");
-  words.push_back(address);
+  words.push_back(path);
   const pid_t pid = start_detached(words);
   if (pid == 0) return false;
   for (auto waited = 0ms; waited < 1s; waited += 10ms) {
@@ -59,13 +59,13 @@ bool opens(const std::string& browser, const std::string& address) {
 
 }  // namespace
 
-bool open_in_browser(const std::string& address) {
+bool open_in_browser(const std::string& path) {
   std::istringstream browsers(setting("BROWSER"));
   for (std::string browser; std::getline(browsers, browser, ':');) {
-    if (opens(browser, address)) return true;
+    if (opens(browser, path)) return true;
   }
   const bool display = !setting("DISPLAY").empty() || !setting("WAYLAND_DISPLAY").empty();
-  return display && opens("xdg-open", address);
+  return display && opens("xdg-open", path);
 }
 
 }  // namespace causal::page

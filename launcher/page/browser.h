@@ -5,8 +5,8 @@
 
 namespace causal::page {
 
-// Tries each program in $BROWSER, then xdg-open if there is a display. `address` is a URL or an absolute path.
+// Tries each program in $BROWSER, then xdg-open if there is a display. `path` is absolute, and other users can see it.
 // False if there is no browser, or each fails at once.
-bool open_in_browser(const std::string& address);
+bool open_in_browser(const std::string& path);
 
 }  // namespace causal::page

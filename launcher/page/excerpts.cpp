@@ -9,7 +9,6 @@ namespace {
 constexpr std::uintmax_t kLargestSource = 256 << 20;
 constexpr std::size_t kReach = 7;
 constexpr std::size_t kLongestLine = 400;
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
 std::string shown(std::string_view line) {
   if (line.ends_with('\r')) line.remove_suffix(1);
@@ -33,7 +32,6 @@ std::optional<std::string> read_source(const std::filesystem::path& path) {
 }
 
 std::vector<Excerpt> excerpts(std::string_view source, const std::set<std::size_t>& wanted) {
-  if (source.starts_with(kByteOrderMark)) source.remove_prefix(kByteOrderMark.size());
   std::vector<Excerpt> found;
   auto next = wanted.begin();
   for (std::size_t number = 1; !source.empty(); ++number) {

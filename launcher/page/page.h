@@ -14,13 +14,19 @@ struct Content {
   std::string title;
   std::vector<std::string> reports;     // As `causal report --json` prints them. The page opens on the first.
   std::optional<SourceFinder> sources;  // Without it, no source is quoted.
+  std::string baseline_title;
+  bool trusts_sources = false;   // Whether a file of which the run kept no hash is quoted.
+  bool has_run_details = false;  // Whether arguments, hosts and folders stay in.
 };
 
 struct Page {
   std::string html;
-  // Source files, as the reports name them.
+  std::vector<std::string> hosts;   // Those that the page numbers, in order.
+  std::vector<std::string> quoted;  // The source files that were read for it.
+  // Source files that are not quoted, as the reports name them.
   std::vector<std::string> changed;
-  std::vector<std::string> left_out;  // Missing, or outside the allowed folders.
+  std::vector<std::string> unchecked;  // The run kept no hash of them.
+  std::vector<std::string> left_out;   // Missing, or outside the allowed folders.
 };
 
 // Throws Error if `viewer` is not the bundled page.

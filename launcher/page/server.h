@@ -1,28 +1,14 @@
-// Serves one page from memory, on loopback.
+// Hands a page over to lib/causal-page-server.
 #pragma once
 
 #include <cstdint>
-#include <string>
+#include <filesystem>
 #include <string_view>
 
 namespace causal::page {
 
-class Server {
- public:
-  // Listens on `port`, or on any free one for 0. Throws Error if it cannot.
-  explicit Server(std::uint16_t port);
-  ~Server();
-  Server(const Server&) = delete;
-  Server& operator=(const Server&) = delete;
-
-  std::string url() const;
-
-  // Until a signal ends the process. A client that stalls delays no other.
-  [[noreturn]] void serve(std::string_view page) const;
-
- private:
-  int listener_;
-  std::uint16_t port_ = 0;
-};
+// Replaces this process with `server`. A `port` of 0 is any free one. Throws Error if the server cannot be started.
+[[noreturn]] void become_server(const std::filesystem::path& server, std::string_view html, std::uint16_t port,
+                                bool opens_browser);
 
 }  // namespace causal::page

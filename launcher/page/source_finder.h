@@ -1,4 +1,4 @@
-// Decides which files a page may quote. A profile can come from anyone and name any path, so it grants nothing.
+// Decides where a page may take sources from. A profile can come from anyone and name any path, so it grants nothing.
 #pragma once
 
 #include <filesystem>

@@ -1,1 +1,1 @@
-causal_test(page_test page)
+causal_test(page_test page nlohmann_json::nlohmann_json)

@@ -4,8 +4,6 @@
 
 #include "cli/error.h"
 #include "page/excerpts.h"
-#include "page/http.h"
-#include "page/output_file.h"
 #include "profile/source_hash.h"
 #include "support/sandbox.h"
 
@@ -25,12 +23,21 @@ class PageTest : public ::testing::Test {
 
   std::string at(const std::string& name) const { return box_.path() / name; }
 
-  Page page_of(const std::string& file, const std::vector<std::string>& maps = {}, const std::string& hash = "") const {
-    const std::string more = hash.empty() ? "" : R"(,"file_hash":")" + hash + '"';
-    const std::string report = R"({"targets":[{"line":1,"file":")" + file + '"' + more + "}]}";
-    return make_page(at("viewer.html"), {"title", {report}, SourceFinder(at("project"), maps)});
+  static std::string place(const std::string& file, const std::string& hash) {
+    return R"({"line":1,"file":")" + file + '"' + (hash.empty() ? "" : R"(,"file_hash":")" + hash + '"') + "}";
   }
 
+  Page page_with(const std::string& report, const std::vector<std::string>& maps = {}, bool trusting = false) const {
+    return make_page(at("viewer.html"),
+                     {.reports = {report}, .sources = SourceFinder(at("project"), maps), .trusts_sources = trusting});
+  }
+
+  // With every file trusted, only its folder decides.
+  Page page_of(const std::string& file, const std::vector<std::string>& maps = {}) const {
+    return page_with(place(file, ""), maps, true);
+  }
+
+  const std::string hash_ = profile::hash_of_source("int inside;\r\n");
   testing::Sandbox box_;
 };
 
@@ -81,9 +88,31 @@ TEST_F(PageTest, DoesNotReadPipesFoldersOrBinaries) {
   }
 }
 
-TEST_F(PageTest, SaysWhenAFileHasChangedSinceTheRun) {
-  EXPECT_TRUE(page_of("src/app.cpp", {}, profile::hash_of_source("int inside;\r\n")).changed.empty());
-  EXPECT_EQ(page_of("src/app.cpp", {}, profile::hash_of_source("int before;\n")).changed.size(), 1U);
+TEST_F(PageTest, QuotesAFileOnlyIfItHasTheHashThatTheRunKept) {
+  EXPECT_TRUE(has(page_with(place("src/app.cpp", hash_)).html, "int inside;"));
+  for (const bool trusting : {false, true}) {
+    const Page changed = page_with(place("src/app.cpp", "0"), {}, trusting);
+    EXPECT_FALSE(has(changed.html, "int inside;"));
+    EXPECT_EQ(changed.changed.size(), 1U);
+  }
+  const Page unchecked = page_with(place("src/app.cpp", ""));
+  EXPECT_FALSE(has(unchecked.html, "int inside;"));
+  EXPECT_EQ(unchecked.unchecked.size(), 1U);
+}
+
+TEST_F(PageTest, AProfileGetsOneGuessAtAHash) {
+  for (const char* other_name : {"src/app.cpp", "./src//app.cpp"}) {
+    const std::string report = "[" + place("src/app.cpp", hash_) + "," + place(other_name, "0") + "]";
+    EXPECT_FALSE(has(page_with(report).html, "int inside;")) << other_name;
+  }
+}
+
+TEST_F(PageTest, TheBaselineNeitherSpoilsNorVouchesForASource) {
+  const auto page = [&](const std::string& now, const std::string& before) {
+    return page_with("[" + place("src/app.cpp", now) + R"(,{"before":)" + place("src/app.cpp", before) + "}]");
+  };
+  EXPECT_TRUE(has(page(hash_, "0").html, "int inside;"));
+  EXPECT_FALSE(has(page("", hash_).html, "int inside;"));
 }
 
 TEST_F(PageTest, SourceTextCannotEndTheScriptOrBreakTheEncoding) {
@@ -93,24 +122,8 @@ TEST_F(PageTest, SourceTextCannotEndTheScriptOrBreakTheEncoding) {
 
 TEST_F(PageTest, RefusesAViewerWithNoPlaceForData) { EXPECT_THROW(make_page(at("project/.env"), {}), Error); }
 
-TEST_F(PageTest, OutputNeverReplacesAProfile) {
-  for (const char* profile : {"{\"type\":\"startup\"}\n", "{\"a\":1}\n{\"type\":\"startup\"}\n", "startup\ttime=1\n"}) {
-    box_.write("profile", profile);
-    for (const auto replaces : {Replaces::kOurPage, Replaces::kAnyPage, Replaces::kJsonDocument}) {
-      EXPECT_THROW(write_output(at("profile"), "new", replaces), Error);
-    }
-    EXPECT_EQ(box_.read("profile"), profile);
-  }
-}
-
-TEST_F(PageTest, OutputReplacesAnotherPageOnlyWhenItIsNamed) {
-  EXPECT_THROW(write_output(at("viewer.html"), "new", Replaces::kOurPage), Error);
-  write_output(at("viewer.html"), "new", Replaces::kAnyPage);
-  EXPECT_EQ(box_.read("viewer.html"), "new");
-}
-
 TEST(Excerpts, JoinWhereTheyMeetAndStopAtTheEndsOfTheFile) {
-  std::string source = "\xef\xbb\xbf";
+  std::string source;
   for (int line = 1; line <= 60; ++line) source += std::to_string(line) + "\r\n";
   const auto found = excerpts(source, {2, 17, 58, SIZE_MAX});
   ASSERT_EQ(found.size(), 2U);
@@ -122,32 +135,6 @@ TEST(Excerpts, JoinWhereTheyMeetAndStopAtTheEndsOfTheFile) {
 
 TEST(Excerpts, CutLongLinesBetweenCharacters) {
   EXPECT_EQ(excerpts(std::string(399, 'a') + "éé", {1}).at(0).lines.at(0), std::string(399, 'a') + "…");
-}
-
-std::string status(const std::string& line, const std::string& fields) {
-  return respond(line + " HTTP/1.1\r\n" + fields + "\r\n\r\n", "page").substr(9, 3);
-}
-
-TEST(Http, ServesThePageAndNothingElse) {
-  EXPECT_TRUE(respond("GET /?a HTTP/1.1\r\nhost:LOCALHOST:80\r\n\r\n", "page").ends_with("\r\n\r\npage"));
-  EXPECT_TRUE(respond("HEAD / HTTP/1.1\r\nHost: [::1]\r\n\r\n", "page").ends_with("\r\n\r\n"));
-  EXPECT_EQ(status("GET /profile.jsonl", "Host: 127.0.0.1"), "404");
-  EXPECT_EQ(status("POST /", "Host: 127.0.0.1"), "405");
-  EXPECT_EQ(status("GET", "Host: 127.0.0.1"), "400");
-}
-
-TEST(Http, RefusesOtherHostNames) {
-  for (const char* fields : {"Host: example.test", "Host: localhost.example.test", "Host: 127.0.0.11",
-                             "Host:", "X-Host: localhost", "Host: example.test\r\nHost: localhost"}) {
-    EXPECT_EQ(status("GET /", fields), "403") << fields;
-  }
-}
-
-TEST(Http, WaitsForAWholeHeaderButNotForAnEndlessOne) {
-  EXPECT_FALSE(is_answerable("GET / HTTP/1.1\r\nHost: localhost\r\n"));
-  const std::string endless = "GET / HTTP/1.1\r\nHost: localhost\r\nA: " + std::string(1 << 20, 'a');
-  EXPECT_TRUE(is_answerable(endless));
-  EXPECT_TRUE(respond(endless, "page").starts_with("HTTP/1.1 400"));
 }
 
 }  // namespace
