@@ -20,7 +20,7 @@ function makePage(folder: string, count: number): string {
     gain: (speedup: number) => speedup / (2 + index),
   }));
   writeFileSync(join(folder, "profile.jsonl"), simulatedProfile({ targets, rounds: 2 }));
-  causal(folder, "plot", "--no-browser");
+  causal(folder, "plot", "--no-browser", "--trust-sources");
   return join(folder, "profile.html");
 }
 

@@ -27,7 +27,7 @@ let file = "";
 beforeAll(() => {
   execFileSync("cc", ["-g", "-O0", "-o", "app", space.write("app.c", PROGRAM)], { cwd: space.folder });
   space.causal("heap", "-o", "app.heap", "---", "./app");
-  file = space.plot("heap.html", "-i", "app.heap");
+  file = space.plot("heap.html", "--trust-sources", "-i", "app.heap");
 });
 
 test("it says who holds the peak, and drills from that site to its callers", async () => {

@@ -164,7 +164,7 @@ test.each([
   ['{"format":"causal-report","points":[', /cut short/],
   ['{"version":2,"points":[]}', /newer format/],
   ['{"type":"startup","time":1,"version":2}', /newer format/],
-  ["\x1f\ufffd", /compressed/],
+  ["\x1f\ufffd", /compressed profile, run causal plot/],
 ])("opening %j says why it cannot be shown", (text, message) => {
   expect(() => openedContent("file", text)).toThrow(message);
 });

@@ -1,4 +1,5 @@
 // The page that the built binary writes for a profile, in Chromium.
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "playwright-core";
 import { beforeAll, describe, expect, test } from "vitest";
@@ -17,7 +18,7 @@ let example = "";
 beforeAll(() => {
   space.write("server.cpp", SOURCE);
   space.write("profile.jsonl", simulatedProfile({ targets, latency: ["request"] }));
-  example = space.plot("example.html");
+  example = space.plot("example.html", "--trust-sources");
 });
 
 const openExample = (fragment = "") => space.open(example, {}, `#point=op (throughput)${fragment}`);
@@ -31,7 +32,13 @@ test("it opens with the answer, and gives each verdict in words", async () => {
   await textOf(row(page, "server.cpp:9")).toContain("Contention");
   await textOf(row(page, "server.cpp:10")).toContain("Not enough data yet");
   await textOf(page.getByLabel("Hot against worthwhile").locator("tbody tr").first()).toMatch(/log45%No gain/);
-  await textOf(page.locator(".facts")).toMatch(/\.\/app 'two words'.*Imaginary CPU.*perf/);
+  await textOf(page.locator(".facts")).toMatch(/^ProgramappMachineImaginary CPU.*perf/);
+});
+
+test("arguments and hosts are in the page only on request", async () => {
+  expect(/two words|"host":"alpha"/.exec(readFileSync(example, "utf8"))?.[0]).toBeUndefined();
+  const page = await space.open(space.plot("details.html", "--run-details"));
+  await textOf(page.locator(".facts")).toMatch(/\.\/app 'two words'Hostalpha/);
 });
 
 test.each(APPEARANCES)("it is accessible and fits its window: %s", async (_, options) => {
@@ -102,7 +109,7 @@ test("names and source text stay text", async () => {
   space.write(`${odd}.c`, `</script>${odd}\n`);
   const target = { location: `${odd}.c:1`, function: `</script>${odd}`, share: 1, gain: (s: number) => s / 2 };
   space.write("odd.jsonl", simulatedProfile({ targets: [target], throughput: [odd] }));
-  const page = await space.open(space.plot("odd.html", "-i", "odd.jsonl"));
+  const page = await space.open(space.plot("odd.html", "--trust-sources", "-i", "odd.jsonl"));
   await textOf(page.locator("h1")).toContain(`${shown}.c:1 in </script>${shown}`);
   await textOf(page.locator(".source code")).toBe(`</script>${shown}`);
   expect(await page.locator("img").count()).toBe(0);
@@ -114,7 +121,8 @@ test("it says when a source has changed, and --no-source leaves sources out", as
   space.write("stale.jsonl", simulatedProfile({ targets: targets.map((target) => ({ ...target, file_hash: "0" })) }));
   const stale = await space.open(space.plot("stale.html", "-i", "stale.jsonl"));
   await textOf(stale.locator(".detail .notice")).toContain("has changed since the run");
-  const bare = await space.open(space.plot("bare.html", "--no-source"));
+  expect(await stale.content()).not.toContain("Turns each request");
+  const bare = await space.open(space.plot("bare.html", "--trust-sources", "--no-source"));
   expect(await bare.content()).not.toContain("Turns each request");
 });
 
@@ -131,8 +139,8 @@ test("twenty points on two hosts can each be chosen", async () => {
   const page = await space.open(space.plot("hosts.html", "--split-hosts", ...files.flatMap((file) => ["-i", file])));
   const picker = page.getByLabel("Progress point", { exact: true });
   expect(await picker.locator("option").count()).toBe(40);
-  await page.getByRole("button", { name: /^stage 19 throughput · beta/ }).click();
-  await expect.poll(() => picker.inputValue()).toBe("stage 19 (throughput, on beta)");
+  await page.getByRole("button", { name: /^stage 19 throughput · host 2/ }).click();
+  await expect.poll(() => picker.inputValue()).toBe("stage 19 (throughput, on host 2)");
 });
 
 test("a long ranking draws its first rows, and finds any other", async () => {

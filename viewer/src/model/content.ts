@@ -7,18 +7,22 @@ import { readRawProfile } from "./raw_profile";
 import { reportSchema, type Report } from "./report";
 import type { Source } from "./source";
 
-export interface ProfileContent {
+interface Page {
   title: string;
+  sources: Source[];
+  /** Whether `causal plot` took out arguments, hosts and folders. */
+  anonymous?: boolean;
+}
+
+export interface ProfileContent extends Page {
   /** One for each kind of target. The page opens on the first. */
   reports: Report[];
-  sources: Source[];
+  baseline_title?: string;
   raw?: boolean;
 }
 
-export interface HeapContent {
-  title: string;
+export interface HeapContent extends Page {
   heap: Heap;
-  sources: Source[];
 }
 
 export type Content = ProfileContent | HeapContent;
@@ -28,7 +32,7 @@ const NEWEST_VERSION = 1;
 
 /** The launcher that embeds the data is built with this page, so the data is not checked again. */
 export function embeddedContent(json: string): Content | undefined {
-  const data = JSON.parse(json) as { title: string; reports: Report[] | [Heap]; sources: Source[] } | null;
+  const data = JSON.parse(json) as (Page & { reports: Report[] | [Heap] }) | null;
   if (data === null) return undefined;
   makePrintable(data);
   const [first] = data.reports;
@@ -60,9 +64,8 @@ function checked<T extends v.GenericSchema>(schema: T, data: object): v.InferOut
 
 /** Throws an Error that gives the cause and the remedy, if the file cannot be shown. */
 export function openedContent(name: string, text: string): Content {
-  if (text.startsWith("\x1f")) throw new Error("it is compressed. For a heap file, run causal plot -i FILE.");
   const common = { title: printable(name), sources: [] };
-  const report = parsedReport(text.replace(/^\ufeff/, ""));
+  const report = parsedReport(text);
   if (report === undefined) return { ...common, reports: pooledReports(readRawProfile(text)), raw: true };
   if ("snapshots" in report) return { ...common, heap: checked(heapSchema, report) };
   return { ...common, reports: [checked(reportSchema, report)] };

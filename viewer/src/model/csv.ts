@@ -29,6 +29,7 @@ const COLUMNS = [
   "slope_high",
   "sample_share",
   "experiments",
+  "doubt",
 ] as const;
 
 export function targetsCsv(point: Point, rows: Ranked[]): string {

@@ -38,7 +38,7 @@ export function largestSpeedup(curve: Curve): number {
 
 /** The one figure that stands for a target: its best gain, or for contention its loss. Undefined if it has none. */
 export function headlineGain(target: Target): number | undefined {
-  if (target.verdict === "not-enough-data") return undefined;
+  if (target.verdict === "not-enough-data" || target.doubt) return undefined;
   return target.best_gain ?? undefined;
 }
 

@@ -47,6 +47,12 @@ const grouped = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 export const whole = (value: number) => grouped.format(value).replace("-", MINUS);
 export const counted = (count: number, noun: string) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
 
+/** `time` is in nanoseconds since the epoch. Empty if it is no date. */
+export function moment(time: number): string {
+  const date = new Date(time / 1e6);
+  return isNaN(date.getTime()) ? "" : `${date.toISOString().slice(0, 16).replace("T", " ")} UTC`;
+}
+
 export function shellQuoted(word: string): string {
   return /^[\w+./:,=@%-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

@@ -225,7 +225,9 @@ export function readRawProfile(text: string): RawProfile {
     if (line.trim() && !assembler.take(new Fields(line.trim()))) skipped.push(index + 1);
   });
   if (assembler.runs.length === 0 && skipped.length > 0) {
-    throw new Error("it is neither a profile nor a report. Choose a file such as profile.jsonl or profile.coz.");
+    throw new Error(
+      "it is neither a profile nor a report in plain text. For a heap file or a compressed profile, run causal plot -i FILE.",
+    );
   }
   const note = `Skipped ${counted(skipped.length, "damaged or impossible record")}, the first on line ${skipped[0] ?? 0}.`;
   return { runs: assembler.runs, notes: skipped.length > 0 ? [note] : [] };

@@ -38,11 +38,18 @@ const target = v.object({
   levels_off_at: maybeNumber,
   /** Absent for a raw profile, whose points are pooled but not judged. */
   verdict: v.optional(v.picklist(["gain", "contention", "no-gain", "not-enough-data"])),
+  /** The `id` of the point's doubt that took the verdict away. */
+  doubt: maybeText,
+  /** For a point that is reached in only part of the run. */
+  whole_run_gain: maybeNumber,
   experiments: v.number(),
   phase_factor: maybeNumber,
   percentiles: byPercentile(curve),
   before: v.nullish(v.object(fit)),
 });
+
+/** `reason` is a lower-case clause. */
+const doubt = v.object({ id: v.string(), effect: v.picklist(["withholds", "widens"]), reason: v.string() });
 
 const point = v.object({
   name: v.string(),
@@ -52,6 +59,9 @@ const point = v.object({
   /** Time per visit, or mean latency. */
   baseline: maybeNumber,
   baseline_percentiles: byPercentile(v.number()),
+  doubts: v.nullish(v.array(doubt)),
+  /** Only if the point is reached in just this share of the run. */
+  phase: v.nullish(v.object({ share: v.number() })),
   /** Best first. */
   targets: v.array(target),
   before: v.nullish(
@@ -72,12 +82,34 @@ const run = v.object({
   duration: maybeNumber,
 });
 
+const build = v.object({
+  number: v.number(),
+  label: maybeText,
+  command: v.nullish(v.array(v.string())),
+  runs: v.number(),
+  experiments: v.number(),
+  time: maybeNumber,
+  shown: v.boolean(),
+});
+
+const unattributed = v.object({
+  process: maybeText,
+  binary: maybeText,
+  function: maybeText,
+  reason: v.string(),
+  share: v.number(),
+});
+
 export const reportSchema = v.object({
   by: kind,
   points: v.array(point),
   /** Hottest first. */
   samples: v.array(v.object({ location: v.string(), kind, function: maybeText, share: v.number() })),
   unattributed_share: maybeNumber,
+  /** Most first. */
+  unattributed: v.nullish(v.array(unattributed)),
+  /** Oldest first. */
+  builds: v.nullish(v.array(build)),
   runs: v.array(run),
   notes: v.array(v.string()),
 });
@@ -86,6 +118,8 @@ export type Kind = v.InferOutput<typeof kind>;
 export type Curve = v.InferOutput<typeof curve>;
 export type Target = v.InferOutput<typeof target>;
 export type Verdict = NonNullable<Target["verdict"]>;
+export type Doubt = v.InferOutput<typeof doubt>;
+export type Build = v.InferOutput<typeof build>;
 export type Point = v.InferOutput<typeof point>;
 export type Run = v.InferOutput<typeof run>;
 export type Report = v.InferOutput<typeof reportSchema>;

@@ -1,14 +1,34 @@
 // The page's findings, in words.
 import { largestSpeedup } from "./estimate";
 import { duration, gainInterval, percent, type Namer } from "./format";
-import type { Kind, Point, Target, Verdict } from "./report";
+import type { Doubt, Kind, Point, Target, Verdict } from "./report";
 
-export const VERDICTS: Record<Verdict, string> = {
+const VERDICTS: Record<Verdict, string> = {
   gain: "Clear gain",
   contention: "Contention",
   "no-gain": "No gain",
   "not-enough-data": "Not enough data yet",
 };
+
+export const verdictName = ({ verdict, doubt }: Target) => (doubt ? "Withheld" : verdict && VERDICTS[verdict]);
+
+export const doubtSentence = ({ effect, reason }: Doubt) =>
+  `${effect === "withholds" ? "Verdicts are withheld" : "Intervals are widened"}, because ${reason}.`;
+
+/** Why a target's verdict is withheld, as a clause. Undefined if it is not. */
+export function reasonToWithhold(point: Point, target: Target): string | undefined {
+  if (!target.doubt) return undefined;
+  return point.doubts?.find(({ id }) => id === target.doubt)?.reason ?? "the measurement is in doubt";
+}
+
+const NO_LINE_REASONS = new Map([
+  ["no-debug-info", "No debug information"],
+  ["out-of-scope", "Outside the scope"],
+  ["no-unwind-table", "No unwind table"],
+  ["no-file", "Code in no file"],
+]);
+
+export const whyNoLine = (reason: string) => NO_LINE_REASONS.get(reason) ?? "Unknown place";
 
 export const KIND_NAMES: Record<Kind, string> = { line: "Line", function: "Function", file: "File", wait: "Wait" };
 
@@ -55,11 +75,15 @@ function gainAnswer(point: Point, best: Target, short: Namer): Answer {
     details: [
       `That is with ${speedup < 1 ? percent(speedup) : "all"} of its time removed${costs}.`,
       bounds ? `The gain's 95% interval is ${bounds}.` : "",
+      point.phase ? `This point is reached in only ${percent(point.phase.share)} of the run.` : "",
+      best.whole_run_gain != null ? `The whole run would gain ${percent(best.whole_run_gain)}.` : "",
     ],
   };
 }
 
 function noGainAnswer(point: Point, kind: Kind): Answer {
+  const [reason] = point.targets.flatMap((target) => reasonToWithhold(point, target) ?? []);
+  if (reason) return { headline: [`No gain can be stated: ${reason}.`], details: [] };
   const open = point.targets.filter((target) => target.verdict === "not-enough-data").length;
   const remedy = "Run the program for longer, or again: runs in one file are pooled.";
   if (open === point.targets.length)
@@ -97,7 +121,9 @@ export function answer(point: Point, kind: Kind, short: Namer): Answer {
   return { headline, details: [...details, contentionRemark(point, short), comparisonRemark(point)].filter(Boolean) };
 }
 
-export function advice(target: Target): string | undefined {
+export function advice(point: Point, target: Target): string | undefined {
+  const reason = reasonToWithhold(point, target);
+  if (reason) return `The verdict is withheld, because ${reason}. The points below may be wrong.`;
   switch (target.verdict) {
     case "contention":
       return "Making this faster slows the program. It probably competes for a lock or a cache line, or spins: remove the conflict instead.";

@@ -1,44 +1,55 @@
 // Where the data came from, and what went wrong on the way.
-import { counted, duration, shellQuoted } from "../model/format";
+import { counted, duration, moment, shellQuoted } from "../model/format";
 import type { Run } from "../model/report";
 
-const MOST_OPEN_NOTES = 2;
+const MOST_OPEN_NOTES = 8;
 const MOST_VALUES = 8;
 
-export function Notes({ notes, open }: { notes: string[]; open?: boolean }) {
+/** Any note may be the one that matters, so only the end of a very long list is folded. */
+export function Notes({ notes }: { notes: string[] }) {
   if (notes.length === 0) return null;
-  const list = (
+  const list = (some: string[]) => (
     <ul>
-      {notes.map((note) => (
+      {some.map((note) => (
         <li>{note}</li>
       ))}
     </ul>
   );
-  return open || notes.length <= MOST_OPEN_NOTES ? (
-    <div class="notice">{list}</div>
-  ) : (
-    <details class="notice">
-      <summary>{counted(notes.length, "warning")}</summary>
-      {list}
-    </details>
+  const folded = notes.slice(MOST_OPEN_NOTES);
+  return (
+    <div class="notice">
+      {list(notes.slice(0, MOST_OPEN_NOTES))}
+      {folded.length > 0 && (
+        <details>
+          <summary>{counted(folded.length, "more note")}</summary>
+          {list(folded)}
+        </details>
+      )}
+    </div>
   );
 }
 
-export function Runs({ runs, more = [] }: { runs: Run[]; more?: [string, string][] }) {
+interface RunsProps {
+  runs: Run[];
+  anonymous: boolean | undefined;
+  more: [name: string, value: string][];
+}
+
+export function Runs({ runs, anonymous, more }: RunsProps) {
   const distinct = (read: (run: Run) => string | null | undefined) => {
     const values = [...new Set(runs.map(read))].filter(Boolean);
     const rest = values.length - MOST_VALUES;
     return [...values.slice(0, MOST_VALUES), ...(rest > 0 ? [`and ${rest} more`] : [])].join("\n");
   };
   const total = runs.reduce((sum, run) => sum + (run.duration ?? 0), 0);
-  const start = new Date(runs.reduce((least, run) => Math.min(least, run.time || Infinity), Infinity) / 1e6);
+  const start = runs.reduce((least, run) => Math.min(least, run.time || Infinity), Infinity);
   const facts = [
-    ["Command", distinct((run) => run.command?.map(shellQuoted).join(" "))],
+    [anonymous ? "Program" : "Command", distinct((run) => run.command?.map(shellQuoted).join(" "))],
     ["Folder", distinct((run) => run.directory)],
-    ["Host", distinct((run) => run.host)],
+    ["Host", anonymous && runs.every(({ host }) => host === runs[0]?.host) ? "" : distinct((run) => run.host)],
     ["Machine", distinct((run) => run.machine)],
     ["Sampler", distinct((run) => run.sampler)],
-    ["Started", isNaN(start.getTime()) ? "" : `${start.toISOString().slice(0, 16).replace("T", " ")} UTC`],
+    ["Started", moment(start)],
     ["Length", total > 0 ? `${duration(total)} in ${counted(runs.length, "run")}` : ""],
     ...more,
   ].filter(([, value]) => value);
@@ -53,6 +64,9 @@ export function Runs({ runs, more = [] }: { runs: Run[]; more?: [string, string]
           </>
         ))}
       </dl>
+      {anonymous && (
+        <p class="quiet">Arguments, host names and folders are left out. causal plot --run-details keeps them.</p>
+      )}
     </section>
   );
 }

@@ -1,5 +1,6 @@
 // The page for a causal profile: the answer, the ranking beside the selected target, then the context.
 import { useMemo } from "preact/hooks";
+import { shownBuilds } from "../../model/builds";
 import type { ProfileContent } from "../../model/content";
 import { counted, duration, percent, shellQuoted, shortNames } from "../../model/format";
 import { firstToShow, ranked, SORTS } from "../../model/ranking";
@@ -10,7 +11,8 @@ import { Segments, Select } from "../controls";
 import { Headline } from "../headline";
 import { Notes, Runs } from "../runs";
 import type { Viewing } from "../use_view";
-import { Gone, HotAgainstWorthwhile, PointOverview } from "./summaries";
+import { Doubts } from "./doubts";
+import { Builds, Gone, HotAgainstWorthwhile, PointOverview, TimeWithNoLine } from "./summaries";
 import { TargetDetail } from "./target_detail";
 import { TargetTable } from "./target_table";
 
@@ -72,12 +74,14 @@ function ReportPage({ content, report, viewing }: Props & { report: Report }) {
     document.querySelector(".detail")?.scrollIntoView({ block: "nearest" });
   };
   const unattributed = report.unattributed_share;
+  const builds = shownBuilds(report.builds ?? []);
 
   return (
     <>
       <section class="answer">
         <div class="context">
           {point && <PointLine report={report} point={point} viewing={viewing} />}
+          {builds && <b class="build">{builds}</b>}
           {content.reports.length > 1 && (
             <Segments
               label="Kind of target"
@@ -94,7 +98,8 @@ function ReportPage({ content, report, viewing }: Props & { report: Report }) {
         ) : (
           <Headline {...answer(point, report.by, short)} />
         )}
-        <Notes notes={report.notes} open={!point?.targets.length} />
+        {point && <Doubts point={point} />}
+        <Notes notes={report.notes} />
       </section>
       <div class="columns">
         <div class="column">
@@ -107,13 +112,16 @@ function ReportPage({ content, report, viewing }: Props & { report: Report }) {
             />
           )}
           <HotAgainstWorthwhile {...{ report, point, short }} select={(location) => reveal({ target: location })} />
+          <TimeWithNoLine report={report} />
         </div>
         <div class="column">
           {point && target && <TargetDetail {...{ point, target, short, viewing, select }} sources={content.sources} />}
           <PointOverview {...{ report, short }} select={(name) => reveal({ point: name, target: undefined })} />
           {point && <Gone point={point} short={short} />}
+          <Builds report={report} />
           <Runs
             runs={report.runs}
+            anonymous={content.anonymous}
             more={[
               ["Unattributed", unattributed ? `${percent(unattributed)} of samples fell on no profiled line` : ""],
             ]}

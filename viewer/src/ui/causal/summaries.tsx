@@ -1,8 +1,9 @@
 // The short tables under the ranking.
-import { decimal, duration, percent, type Namer } from "../../model/format";
+import { buildName } from "../../model/builds";
+import { decimal, duration, moment, percent, shellQuoted, whole, type Namer } from "../../model/format";
 import { hotAndWorthwhile } from "../../model/ranking";
 import type { Point, Report } from "../../model/report";
-import { KIND_NAMES, labels, pointLabel } from "../../model/wording";
+import { KIND_NAMES, labels, pointLabel, whyNoLine } from "../../model/wording";
 import { Bar, RowName, Summary } from "../controls";
 import { barScale, Gain } from "./target_table";
 
@@ -50,10 +51,52 @@ export function PointOverview({ report, short, select }: Props) {
         const aside = [point.kind, point.host, point.baseline && duration(point.baseline)].filter(Boolean).join(" · ");
         return [
           <RowName name={point.name} aside={aside} location={point.name} onSelect={() => select(pointLabel(point))} />,
-          leader ? <code>{labels(leader, short).name}</code> : "Nothing clear",
+          leader ? (
+            <code>{labels(leader, short).name}</code>
+          ) : point.targets.some(({ doubt }) => doubt) ? (
+            "Withheld"
+          ) : (
+            "Nothing clear"
+          ),
           leader && <Gain target={leader} scale={scale} />,
         ];
       })}
+    />
+  );
+}
+
+export function TimeWithNoLine({ report }: { report: Report }) {
+  return (
+    <Summary
+      title="Time with no line"
+      about="No experiment can try this time, so a gain there is not in the ranking."
+      columns={["Where", "Why", "Share of samples"]}
+      rows={(report.unattributed ?? []).slice(0, MOST_ROWS).map((entry) => [
+        <>
+          <code>{entry.binary || entry.process}</code> <small>{entry.function}</small>
+        </>,
+        whyNoLine(entry.reason),
+        percent(entry.share),
+      ])}
+    />
+  );
+}
+
+export function Builds({ report: { builds } }: { report: Report }) {
+  if (!builds || builds.length < 2) return null;
+  return (
+    <Summary
+      title="Builds and loads"
+      about="causal plot --build NUMBER shows another, --build all pools them, and --baseline NUMBER compares."
+      columns={["Build", "Last run", "Experiments"]}
+      rows={builds.map((build) => [
+        <>
+          {build.shown ? <b>{buildName(build)}, shown</b> : buildName(build)}{" "}
+          <small>{build.command?.map(shellQuoted).join(" ")}</small>
+        </>,
+        build.time ? moment(build.time) : "",
+        whole(build.experiments),
+      ])}
     />
   );
 }

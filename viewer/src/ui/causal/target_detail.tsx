@@ -14,7 +14,7 @@ import {
 import { PERCENTILES, type Curve, type Point, type Target } from "../../model/report";
 import type { Source } from "../../model/source";
 import { oneOf } from "../../model/view";
-import { advice, costName, labels, pointLabel, VERDICTS } from "../../model/wording";
+import { advice, costName, labels, pointLabel, verdictName } from "../../model/wording";
 import { Segments } from "../controls";
 import { Figure } from "../figure";
 import { SourceView } from "../source_view";
@@ -48,7 +48,7 @@ function Numbers({ target, curve }: { target: Target; curve: Curve }) {
   };
   const { before, phase_factor: phase } = target;
   const facts = [
-    target.verdict && `Slope ${slope(target)}`,
+    target.verdict && !target.doubt && `Slope ${slope(target)}`,
     before && `before: ${slope(before)}${before.location === target.location ? "" : ` at ${before.location}`}`,
     counted(target.experiments, "experiment"),
     phase != null && phase < 0.95 && `scaled to the ${percent(phase)} of the run in which it is active`,
@@ -82,7 +82,7 @@ function Numbers({ target, curve }: { target: Target; curve: Curve }) {
 function MarginGain({ target, select }: { target: Target; select: (location: string) => void }) {
   const gain = headlineGain(target);
   const text = target.verdict === "no-gain" ? "no gain" : gain === undefined ? "?" : signedPercent(gain);
-  const name = `Line ${target.line ?? ""}: ${text}${target.verdict ? `, ${VERDICTS[target.verdict]}` : ""}`;
+  const name = `Line ${target.line ?? ""}: ${text}${target.verdict ? `, ${verdictName(target) ?? ""}` : ""}`;
   return (
     <button class={toneOf(target)} title={name} aria-label={name} onClick={() => select(target.location)}>
       {text}
@@ -114,12 +114,13 @@ export function TargetDetail({ point, target, sources, short, viewing: { view, c
   const plot = {
     curve,
     before,
-    levelsOffAt: mean ? target.levels_off_at : undefined,
+    levelsOffAt: mean && !unproven ? target.levels_off_at : undefined,
     marked: unproven ? undefined : estimate,
     colour: target.verdict === "contention" ? "var(--loss)" : unproven ? "var(--quiet)" : "var(--gain)",
     xLabel: `Speedup of this ${target.kind} (share of its time removed)`,
     yLabel: `Gain: less ${cost}`,
   };
+  const remark = advice(point, target);
   const source = sources.find(({ file }) => file === target.file);
   const margin = (line: number) => {
     const there = point.targets.find((each) => each.line === line && each.file === target.file);
@@ -142,7 +143,7 @@ export function TargetDetail({ point, target, sources, short, viewing: { view, c
         )}
         <Verdict target={target} />
       </div>
-      {advice(target) && <p class="quiet">{advice(target)}</p>}
+      {remark && <p class={target.doubt ? "notice" : "quiet"}>{remark}</p>}
       <Figure
         title={`Gain for ${pointLabel(point)} from a speedup of ${name}`}
         fileName={`causal-${name}`}
@@ -180,7 +181,9 @@ export function TargetDetail({ point, target, sources, short, viewing: { view, c
           onInput={(event) => change({ speedup: event.currentTarget.value })}
         />
         <output for="speedup">
-          {estimate ? (
+          {target.doubt ? (
+            "the gain is withheld."
+          ) : estimate ? (
             <Prediction
               {...{ estimate, cost, unproven }}
               baseline={mean ? point.baseline : point.baseline_percentiles?.[metric]}

@@ -34,7 +34,7 @@ function SmallCurve({ target, range: [low, high] }: { target: Target; range: [nu
 export function Gain({ target, scale }: { target: Target; scale: number }) {
   const gain = headlineGain(target);
   if (gain === undefined || target.verdict === "no-gain") {
-    const bounds = gainInterval(target.best_gain_low, target.best_gain_high);
+    const bounds = !target.doubt && gainInterval(target.best_gain_low, target.best_gain_high);
     return (
       <span class="unproven">
         <Verdict target={target} /> <small>{bounds}</small>

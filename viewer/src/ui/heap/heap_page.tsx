@@ -159,7 +159,7 @@ export function HeapPage({ content, viewing }: Props) {
           />
         )}
         <Headline {...heapAnswer(process, snapshots, short)} />
-        <Notes notes={heap.notes} open={!snapshot?.sites.length} />
+        <Notes notes={heap.notes} />
       </section>
       {snapshot && <AtSnapshot {...{ content, snapshots, snapshot, short, viewing }} />}
       <div class="columns">
@@ -181,6 +181,7 @@ export function HeapPage({ content, viewing }: Props) {
         />
         <Runs
           runs={[{ command: heap.command, duration: snapshots.at(-1)?.elapsed }]}
+          anonymous={content.anonymous}
           more={[
             ["Allocator", process?.allocator ?? ""],
             ["Counting", counting],
