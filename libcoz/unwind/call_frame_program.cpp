@@ -43,7 +43,9 @@ enum Instruction : std::uint8_t {
 enum Operation : std::uint8_t {
   kDeref = 0x06,
   kAnd = 0x1a,
+  kMultiply = 0x1e,
   kPlus = 0x22,
+  kPlusConstant = 0x23,
   kShiftLeft = 0x24,
   kAtLeast = 0x2a,
   kLiteral = 0x30,
@@ -58,6 +60,9 @@ struct Saved {
 
 struct Row {
   FrameRule::Kind kind = FrameRule::kUnknown;
+  ComputedRule::Form form = ComputedRule::kSum;  // These three are for the kind kComputed.
+  std::uint8_t base = 0;
+  std::uint16_t added = 0;
   std::int32_t cfa_offset = 0;
   Saved fp;
   Saved return_address;
@@ -83,6 +88,7 @@ class Interpreter {
     if (caller.place == Saved::kNowhere) return {.kind = FrameRule::kOutermost};
     if (caller.place != Saved::kNearCfa && caller.place != Saved::kUnchanged) return {};
     if (row_.cfa_offset == kUnusableOffset) return {};
+    if (row_.kind == FrameRule::kComputed) return computed_rule();
     return {row_.kind, row_.cfa_offset,
             slot(row_.fp, row_.kind == FrameRule::kRealigned ? Saved::kNearFp : Saved::kNearCfa),
             slot(caller, Saved::kNearCfa)};
@@ -94,6 +100,13 @@ class Interpreter {
   static std::int16_t slot(Saved saved, Saved::Place expected) {
     if (saved.place == Saved::kUnchanged) return FrameRule::kUnchanged;
     return saved.place == expected ? saved.slot : FrameRule::kLost;
+  }
+
+  FrameRule computed_rule() const {
+    std::optional<ComputedRule> rule = ComputedRule::of(row_.form, row_.base, row_.cfa_offset, row_.added);
+    if (!rule || !rule->set_slots(slot(row_.fp, Saved::kNearCfa), slot(row_.return_address, Saved::kNearCfa)))
+      return {};
+    return rule->packed();
   }
 
   bool run(ByteCursor code) {
@@ -165,27 +178,51 @@ class Interpreter {
     return {Saved::kElsewhere};
   }
 
-  // Compilers and linkers write two expressions: a realigned frame's, and the PLT's.
+  // Takes the operations from the front of the expression if they are there.
+  static bool skip(ByteCursor& expression, std::initializer_list<std::uint64_t> bytes) {
+    ByteCursor rest = expression;
+    if (!std::ranges::all_of(bytes, [&](std::uint64_t byte) { return rest.byte() == byte; })) return false;
+    expression = rest;
+    return true;
+  }
+
+  // Linkers write one expression, for the PLT. All others fetch a stack pointer that was saved before realigning.
   void set_cfa_expression(ByteCursor expression) {
-    const auto next_are = [&](std::initializer_list<std::uint64_t> bytes) {
-      return std::all_of(bytes.begin(), bytes.end(), [&](std::uint64_t byte) { return expression.byte() == byte; });
-    };
-    const std::uint8_t base = expression.byte();
+    const std::uint64_t base = expression.byte() - std::uint64_t{kBaseRegister};
     set_cfa_offset(expression.sleb());
     row_.kind = FrameRule::kUnknown;
-    if (base == kBaseRegister + kDwarfFp && next_are({kDeref}) && expression.empty()) {
-      row_.kind = FrameRule::kRealigned;
-    } else if (base == kBaseRegister + kDwarfSp &&
-               next_are({kBaseRegister + program_.return_register, 0, kLiteral + 15, kAnd})) {
+    if (base == kDwarfSp && skip(expression, {kBaseRegister + program_.return_register, 0, kLiteral + 15, kAnd})) {
       const std::uintptr_t after_push = expression.byte() - std::uintptr_t{kLiteral};
-      if (!next_are({kAtLeast, kLiteral + 3, kShiftLeft, kPlus}) || !expression.empty()) return;
+      if (!skip(expression, {kAtLeast, kLiteral + 3, kShiftLeft, kPlus}) || !expression.empty()) return;
       row_.kind = FrameRule::kFromSp;
       if (address_ % 16 >= after_push) set_cfa_offset(std::int64_t{row_.cfa_offset} + 8);
+    } else if (skip(expression, {kDeref})) {
+      set_loaded_cfa(ComputedRule::kLoaded, base, expression);
+    } else if (base == kDwarfSp) {
+      const std::uint64_t index = expression.byte() - std::uint64_t{kBaseRegister};
+      if (skip(expression, {0, kLiteral + 8, kMultiply, kPlus, kDeref}))
+        set_loaded_cfa(ComputedRule::kIndexed, index, expression);
     }
   }
 
+  void set_loaded_cfa(ComputedRule::Form form, std::uint64_t base, ByteCursor rest) {
+    const std::uint64_t added = skip(rest, {kPlusConstant}) ? rest.uleb() : 0;
+    if (rest.failed() || !rest.empty() || base >= kDwarfRegisters || added > UINT16_MAX) return;
+    const bool is_compilers = form == ComputedRule::kLoaded && base == kDwarfFp && added == 0;
+    row_.kind = is_compilers ? FrameRule::kRealigned : FrameRule::kComputed;
+    row_.form = form;
+    row_.base = static_cast<std::uint8_t>(base);
+    row_.added = static_cast<std::uint16_t>(added);
+  }
+
   void set_cfa_register(std::uint64_t number) {
-    row_.kind = number == kDwarfSp ? FrameRule::kFromSp : number == kDwarfFp ? FrameRule::kFromFp : FrameRule::kUnknown;
+    row_.kind = number == kDwarfSp   ? FrameRule::kFromSp
+                : number == kDwarfFp ? FrameRule::kFromFp
+                                     : FrameRule::kComputed;
+    if (number >= kDwarfRegisters) row_.kind = FrameRule::kUnknown;
+    row_.form = ComputedRule::kSum;
+    row_.base = static_cast<std::uint8_t>(number);
+    row_.added = 0;
   }
 
   void set_cfa_offset(std::int64_t offset) {

@@ -83,7 +83,7 @@ bool read_cie(ByteCursor record, Cie& cie) {
 
 }  // namespace
 
-std::optional<FrameRule> find_frame_rule(Image image, std::uintptr_t header, std::uintptr_t address) {
+std::optional<TableRule> find_frame_rule(Image image, std::uintptr_t header, std::uintptr_t address) {
   ByteCursor fde = record_at(image, search_index(image, header, address));
   const std::uintptr_t pointer_place = fde.address();
   Cie cie;
@@ -94,9 +94,11 @@ std::optional<FrameRule> find_frame_rule(Image image, std::uintptr_t header, std
   const std::uint64_t size = fde.encoded_value(program.address_encoding);
   if (cie.has_augmentation_data) fde.take(fde.uleb());
   if (fde.failed() || address - program.start >= size) return std::nullopt;
-  if (cie.is_signal_frame) return FrameRule{.kind = FrameRule::kSignal};
+  if (cie.is_signal_frame) return TableRule{{.kind = FrameRule::kSignal}};
   program.instructions = fde;
-  return rule_at(program, address);
+  bool is_bare = true;
+  while (is_bare && !fde.empty()) is_bare = fde.byte() == 0;
+  return TableRule{rule_at(program, address), is_bare};
 }
 
 }  // namespace causal::unwind

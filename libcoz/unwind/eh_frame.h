@@ -9,9 +9,14 @@
 
 namespace causal::unwind {
 
+struct TableRule {
+  FrameRule rule;
+  bool is_bare = false;  // The entry has no instructions: its function has no frame, or its author described none.
+};
+
 // `header` is the run-time address of .eh_frame_hdr. Gives nothing where no entry covers `address`,
 // and a rule of kind kUnknown where one does but cannot be followed.
-std::optional<FrameRule> find_frame_rule(std::span<const std::uint8_t> image, std::uintptr_t header,
+std::optional<TableRule> find_frame_rule(std::span<const std::uint8_t> image, std::uintptr_t header,
                                          std::uintptr_t address);
 
 }  // namespace causal::unwind

@@ -3,8 +3,11 @@
 #include <dlfcn.h>
 #include <signal.h>
 #include <sys/auxv.h>
+#include <sys/syscall.h>
 #include <ucontext.h>
 
+#include <array>
+#include <cstddef>
 #include <cstdint>
 
 #include "unwind/frame_rule.h"
@@ -13,6 +16,11 @@ namespace causal::unwind {
 
 inline constexpr std::uint64_t kDwarfFp = 29;
 inline constexpr std::uint64_t kDwarfSp = 31;
+inline constexpr std::uint64_t kDwarfReturn = 30;
+inline constexpr std::uint64_t kDwarfRegisters = 32;
+inline constexpr std::int32_t kCallPushes = 0;  // Bytes.
+inline constexpr std::size_t kLongestInstruction = 4;
+inline constexpr std::array<std::size_t, 1> kCallSizes{4};
 inline constexpr std::uintptr_t kRedZone = 0;
 inline constexpr std::uintptr_t kSignalContextOffset = sizeof(siginfo_t);
 
@@ -21,7 +29,11 @@ inline constexpr FrameRule kFramePointerRule{};
 
 inline Registers interrupted_registers(const ucontext_t& context) {
   const mcontext_t& machine = context.uc_mcontext;
-  return {machine.pc, machine.sp, machine.regs[29], machine.regs[30]};
+  return {machine.pc, machine.sp, machine.regs[29], machine.regs[30], &context};
+}
+
+inline std::uintptr_t register_value(const ucontext_t& context, std::size_t dwarf_number) {
+  return dwarf_number == kDwarfSp ? context.uc_mcontext.sp : context.uc_mcontext.regs[dwarf_number];
 }
 
 [[gnu::always_inline]] inline Registers current_registers() {
@@ -46,13 +58,14 @@ inline bool is_unmarked_signal_return(std::uintptr_t address) {
          code[0] == 0xd2801168 && code[1] == 0xd4000001;
 }
 
-// Linkers describe no PLT here. An entry ends in `br x17`, and leaves the stack and the link register alone.
-inline FrameRule rule_for_undescribed_leaf(std::uintptr_t pc) {
-  constexpr std::uintptr_t kPage = 4096;
-  for (std::uintptr_t at = pc; at < pc + 16 && at / kPage == pc / kPage; at += 4) {
-    if (*reinterpret_cast<const std::uint32_t*>(at) == 0xd61f0220) return {.kind = FrameRule::kFromSp};
-  }
-  return {.kind = FrameRule::kUndescribed};
+// Calls rt_sigprocmask with a request that it refuses. Returns the negated error, and leaves errno alone.
+inline long offer_as_signal_mask(std::uintptr_t address) {
+  long result = 0;
+  asm volatile("mov x0, -1\n\tmov x1, %1\n\tmov x2, 0\n\tmov x3, 8\n\tmov x8, %2\n\tsvc 0\n\tmov %0, x0"
+               : "=r"(result)
+               : "r"(address), "i"(SYS_rt_sigprocmask)
+               : "x0", "x1", "x2", "x3", "x8", "memory");
+  return result;
 }
 
 }  // namespace causal::unwind

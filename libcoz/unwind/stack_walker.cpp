@@ -1,40 +1,17 @@
 #include "unwind/stack_walker.h"
 
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <cstring>
+#include <optional>
+#include <span>
 
-#include "unwind/eh_frame.h"
-#include "unwind/rule_cache.h"
+#include "unwind/rules.h"
 
 namespace causal::unwind {
 namespace {
 
-constinit RuleCache cache{};
-constexpr FrameRule kNoTable{.kind = FrameRule::kUndescribed};
-
-enum class Address { kBeingExecuted, kInsideCall };
-
-[[gnu::noinline]] FrameRule look_up_rule(std::uintptr_t address, Address kind) {
-  dl_find_object object;
-  // Not cached: a library may yet be loaded here.
-  if (_dl_find_object(reinterpret_cast<void*>(address), &object) != 0) return kNoTable;
-
-  std::optional<FrameRule> rule;
-  void* const header = object.dlfo_eh_frame;
-  if (is_unmarked_signal_return(address)) {
-    rule = FrameRule{.kind = FrameRule::kSignal};
-  } else if (header != nullptr && _dl_find_object(header, &object) == 0) {
-    // Asked again because an executable with gaps is reported one segment at a time.
-    const std::span image(static_cast<const std::uint8_t*>(object.dlfo_map_start),
-                          static_cast<const std::uint8_t*>(object.dlfo_map_end));
-    rule = find_frame_rule(image, reinterpret_cast<std::uintptr_t>(header), address);
-  }
-  if (!rule) rule = kind == Address::kBeingExecuted ? rule_for_undescribed_leaf(address) : kNoTable;
-  cache.insert(address, *rule);
-  return *rule;
-}
+// How many instructions of generated code one walk may read.
+constexpr int kGeneratedBudget = 1024;
 
 // The part of a stack that is in use, and therefore mapped. It is at least a word long.
 class LiveStack {
@@ -81,6 +58,7 @@ bool is_ordinary(FrameRule rule) { return rule.kind == FrameRule::kFromSp || rul
   frame.pc = plain_return_address(frame.pc);
   frame.sp = cfa;
   frame.link = 0;
+  frame.context = nullptr;
   return true;
 }
 
@@ -100,12 +78,95 @@ bool step_to_interrupted(LiveStack stack, Registers& frame) {
   Registers current{frame.pc, frame.sp, frame.fp};
   std::uintptr_t* const first = next;
   for (std::uintptr_t address = next[-1]; next != end && current.pc != 0; *next++ = address = current.pc - 1) {
-    const FrameRule rule = cache.find(address);
+    const FrameRule rule = rule_cache.find(address);
     if (!is_ordinary(rule) || !step_to_caller(rule, stack, current)) break;
   }
   if (next != first) frame = current;
   return next;
 }
+
+// `base` is the value of the rule's register.
+bool compute(ComputedRule rule, std::uintptr_t base, std::uintptr_t sp, LiveStack stack, std::uintptr_t& result) {
+  result =
+      (rule.form == ComputedRule::kIndexed ? slot_address(sp, static_cast<std::intptr_t>(base)) : base) + rule.offset;
+  if (rule.form != ComputedRule::kSum && !stack.read(result, result)) return false;
+  result = slot_address(result, rule.words_added);
+  return true;
+}
+
+// Such rules were written by hand or inferred, so what they find must prove to be a return address.
+bool step_by_computing(ComputedRule rule, std::uintptr_t base, LiveStack stack, Registers& frame) {
+  Registers caller = frame;
+  if (!compute(rule, base, frame.sp, stack, caller.fp) || !step_to_caller(rule.from_cfa(), stack, caller) ||
+      !is_return_address(caller.pc))
+    return false;
+  if (rule.fp_slot == ComputedRule::kUnchanged) caller.fp = frame.fp;
+  frame = caller;
+  return true;
+}
+
+std::optional<std::uintptr_t> register_at_hand(const Registers& frame, unsigned number) {
+  if (number == kDwarfSp) return frame.sp;
+  if (number == kDwarfFp) return frame.fp;
+  return frame.context != nullptr ? std::optional(register_value(*frame.context, number)) : std::nullopt;
+}
+
+// Takes the steps that are not ordinary.
+class Stepper {
+ public:
+  Stepper(const Registers& leaf, LiveStack stack, WithoutTables without_tables)
+      : leaf_(leaf), stack_(stack), trusts_fp_(without_tables == WithoutTables::kTrustFramePointer) {}
+
+  FrameRule rule_for(std::uintptr_t address, const Registers& frame) {
+    const FrameRule rule = rule_cache.find(address);
+    return rule.kind == FrameRule::kAbsent ? look_up_rule(address, frame, generated_budget_) : rule;
+  }
+
+  // `callees` are the addresses of the frames that came before.
+  bool step(FrameRule rule, Registers& frame, std::span<const std::uintptr_t> callees) {
+    if (rule.kind == FrameRule::kSignal) return step_to_interrupted(stack_, frame);
+    std::optional<std::uintptr_t> base;
+    if (rule.kind == FrameRule::kComputed) {
+      const unsigned number = ComputedRule::unpack(rule).base;
+      base = register_at_hand(frame, number);
+      if (!base) base = register_after(callees, number);
+    }
+    if (step_with(rule, base, frame)) return true;
+    const bool may_guess = trusts_fp_ && (rule.kind == FrameRule::kUndescribed || rule.kind == FrameRule::kComputed);
+    return may_guess && step_with(kFramePointerRule, std::nullopt, frame);
+  }
+
+ private:
+  bool step_with(FrameRule rule, std::optional<std::uintptr_t> base, Registers& frame) const {
+    if (rule.kind == FrameRule::kComputed)
+      return base && step_by_computing(ComputedRule::unpack(rule), *base, stack_, frame);
+    return (is_ordinary(rule) || rule.kind == FrameRule::kRealigned) && step_to_caller(rule, stack_, frame);
+  }
+
+  // A walk carries only sp and fp. For the rare frame that hangs on another register, it is repeated with that one.
+  std::optional<std::uintptr_t> register_after(std::span<const std::uintptr_t> callees, unsigned number) {
+    Registers frame = leaf_;
+    std::optional<std::uintptr_t> value = register_at_hand(frame, number);
+    const auto value_of = [&](unsigned base) { return base == number ? value : register_at_hand(frame, base); };
+    for (const std::uintptr_t address : callees) {
+      const std::optional<ComputedRule> restore = look_up_register(address, frame, number);
+      const std::optional<std::uintptr_t> source = restore ? value_of(restore->base) : std::nullopt;
+      std::uintptr_t restored = 0;
+      const bool is_known = source && compute(*restore, *source, frame.sp, stack_, restored);
+      const FrameRule rule = rule_for(address, frame);
+      const bool is_computed = rule.kind == FrameRule::kComputed;
+      if (!step_with(rule, is_computed ? value_of(ComputedRule::unpack(rule).base) : std::nullopt, frame))
+        return std::nullopt;
+      value = is_known ? std::optional(restored) : std::nullopt;
+    }
+    return value;
+  }
+
+  const Registers& leaf_;
+  LiveStack stack_;
+  bool trusts_fp_;
+  int generated_budget_ = trusts_fp_ ? 0 : kGeneratedBudget;
+};
 
 }  // namespace
 
@@ -117,28 +178,16 @@ Walk walk_stack(Registers from, StackBounds bounds, std::uintptr_t* addresses, s
 
   // In an epilogue, a rule may still name a slot that has been popped into the red zone.
   const LiveStack stack(from.sp - std::min(kRedZone, from.sp - bounds.low), bounds.high);
+  Stepper stepper(from, stack, without_tables);
   Registers frame = from;
   for (std::size_t depth = 1;; ++depth) {
     depth = take_ordinary_steps(stack, frame, addresses + depth, addresses + capacity) - addresses;
     if (frame.pc == 0 && depth > 1) return {depth - 1, true};  // Some threads' first frames end so, and not by a rule.
 
-    std::uintptr_t address = addresses[depth - 1];
-    FrameRule rule = cache.find(address);
-    if (rule.kind == FrameRule::kAbsent) {
-      rule = look_up_rule(address, depth == 1 ? Address::kBeingExecuted : Address::kInsideCall);
-    }
-    if (rule.kind == FrameRule::kUndescribed && without_tables == WithoutTables::kTrustFramePointer) {
-      rule = kFramePointerRule;
-    }
-    if (rule.kind >= FrameRule::kFromSp && rule.kind <= FrameRule::kRealigned && step_to_caller(rule, stack, frame)) {
-      address = frame.pc - 1;
-    } else if (rule.kind == FrameRule::kSignal && step_to_interrupted(stack, frame)) {
-      address = frame.pc;
-    } else {
-      return {depth, rule.kind == FrameRule::kOutermost};
-    }
+    const FrameRule rule = stepper.rule_for(addresses[depth - 1], frame);
+    if (!stepper.step(rule, frame, {addresses, depth - 1})) return {depth, rule.kind == FrameRule::kOutermost};
     if (depth == capacity) return {depth, false};
-    addresses[depth] = address;
+    addresses[depth] = rule.kind == FrameRule::kSignal ? frame.pc : frame.pc - 1;
   }
 }
 
@@ -150,7 +199,7 @@ std::size_t find_deciding_slots(Registers from, StackBounds bounds, std::uintptr
   std::uintptr_t fp_slot = 0;
   std::size_t count = 0;
   for (std::uintptr_t address = from.pc; frame.pc != 0; address = frame.pc - 1) {
-    const FrameRule rule = cache.find(address);
+    const FrameRule rule = rule_cache.find(address);
     if (rule.kind == FrameRule::kOutermost) break;
     const bool uses_fp = rule.kind == FrameRule::kFromFp && count > 0;
     if (!is_ordinary(rule) || (uses_fp && (fp_slot == 0 || frame.fp == 0)) || capacity - count < 2 ||
@@ -163,6 +212,6 @@ std::size_t find_deciding_slots(Registers from, StackBounds bounds, std::uintptr
   return count;
 }
 
-void forget_cached_rules() { cache.clear(); }
+void forget_cached_rules() { rule_cache.clear(); }
 
 }  // namespace causal::unwind

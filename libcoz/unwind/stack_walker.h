@@ -1,5 +1,7 @@
-// Walks the calling thread's stack by .eh_frame, with no need for frame pointers.
-// Safe in a signal handler: it never allocates, locks or makes a system call, and needs under 1 KB of stack.
+// Walks the calling thread's stack by .eh_frame, with no need for frame pointers. Where a table is missing or wrong, as
+// in hand-written assembly, it reads the code instead: see return_path.h.
+// Safe in a signal handler: it never allocates or locks, and needs under 3 KB of stack. Its one system call is an
+// rt_sigprocmask that changes nothing, before it reads code.
 #pragma once
 
 #include <cstddef>
@@ -20,7 +22,9 @@ struct Walk {
   bool complete = false;  // The outermost frame was reached.
 };
 
-// What to do in code that has no unwind table. A frame pointer may not be one, so the frames after it are a guess.
+// What to do where neither a table nor the code gives the caller. A frame pointer may not be one, so the frames after
+// it are a guess. With kTrustFramePointer, code that was generated at run time is not read, since that cannot be
+// cached.
 enum class WithoutTables { kStop, kTrustFramePointer };
 
 // The calling thread's own stack, even from a fibre or a signal stack; empty if it cannot be found.

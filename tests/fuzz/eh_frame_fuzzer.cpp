@@ -8,7 +8,7 @@
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace causal::unwind;
   const auto start = reinterpret_cast<std::uintptr_t>(data);
-  const FrameRule found = find_frame_rule({data, size}, start, start + 64).value_or(FrameRule{});
+  const FrameRule found = find_frame_rule({data, size}, start, start + 64).value_or(TableRule{}).rule;
 
   ByteCursor input({data, size});
   CallFrameProgram program{.code_alignment = input.uleb(), .data_alignment = input.sleb(), .return_register = 16};

@@ -104,7 +104,7 @@ TEST(StackWalker, AgreesWithLibunwindWhereverATimerInterruptsLibcAndTheVdso) {
     char text[64];
     std::snprintf(text, sizeof text, "%ld", now.tv_nsec);
   };
-  beneath_libc(work);  // Binds the symbols: the loader's resolver keeps its frame in a register that is not followed.
+  beneath_libc(work);  // Binds the symbols.
   struct sigaction action {};
   action.sa_sigaction = take_sample;
   action.sa_flags = SA_SIGINFO;
