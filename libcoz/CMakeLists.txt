@@ -19,7 +19,7 @@ configure_file(hooks/exports.map.in exports.map @ONLY)
 
 file(GLOB sources CONFIGURE_DEPENDS delay/*.cpp sampling/*.cpp hooks/*.cpp)
 add_library(coz SHARED ${sources} sanitizer_options.cpp)
-target_link_libraries(coz PRIVATE injected_settings stack_walker)
+target_link_libraries(coz PRIVATE injected_settings module_loader stack_walker)
 target_link_options(coz PRIVATE -Wl,-z,now,-z,defs,-z,nodelete "-Wl,--version-script=${CMAKE_CURRENT_BINARY_DIR}/exports.map")
 set_target_properties(coz PROPERTIES LINKER_LANGUAGE C CXX_IMPLICIT_LINK_LIBRARIES "" LIBRARY_OUTPUT_DIRECTORY "${CAUSAL_LIB_DIR}")
 install(TARGETS coz LIBRARY DESTINATION lib)

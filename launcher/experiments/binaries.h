@@ -6,15 +6,16 @@
 #include <string>
 #include <vector>
 
+#include "symbols/module_file.h"
 #include "symbols/scope.h"
 
 namespace causal::experiments {
 
-struct OpenBinary {
-  std::string path;
+struct OpenBinary : symbols::ModuleFile {
   std::unique_ptr<symbols::Binary> binary;  // Null if it cannot be read.
-  bool is_executable = false;
   bool in_scope = false;
+
+  bool is_readable() const { return binary != nullptr && !elf->is_overwritten(); }
 };
 
 class Binaries {
@@ -23,13 +24,14 @@ class Binaries {
 
   // A file that has been rebuilt since it was last asked for is opened again.
   OpenBinary& open(const std::string& path, bool is_executable);
+  OpenBinary& add(const symbols::ModuleFile& module);
 
   // What could not be read since the last call.
   std::vector<std::string> take_warnings();
 
  private:
   const symbols::Scope& scope_;
-  std::map<std::pair<std::string, std::uint64_t>, OpenBinary> files_;
+  std::map<std::pair<std::uint64_t, std::string>, OpenBinary> files_;  // By identity, and by path if there is no file.
   std::vector<std::string> warnings_;
 };
 

@@ -2,9 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <filesystem>
-
-#include "process/procfs.h"
 #include "symbols/spin_loops.h"
 
 namespace causal::experiments {
@@ -43,23 +40,18 @@ OpenBinary* CodeMap::module(ModuleId id) {
   if (id >= session::kUnknownModule) return nullptr;
   OpenBinary*& known = modules_[static_cast<std::size_t>(id)];
   if (known != nullptr) return known;
-  std::optional<ModuleFile> file = session_.module(id);
+  const std::optional<symbols::ModuleFile> file = keeper_.find(id);
   if (!file) return nullptr;
-  // A library that was opened by a relative name is lost to a program that then changes its folder.
-  std::error_code ignored;
-  const std::string name = std::filesystem::path(file->path).filename();
-  if (!name.starts_with("linux-vdso") && !name.empty() && !std::filesystem::exists(file->path, ignored)) {
-    for (const int process : session_.live_processes()) {
-      const std::string mapped = process::mapped_file_named(process, name);
-      if (!mapped.empty()) file->path = mapped;
-    }
-  }
-  known = &binaries_.open(file->path, file->is_executable);
-  if (known->in_scope) {
+  known = &binaries_.add(*file);
+  if (known->in_scope && known->is_readable()) {
     find_fixed_targets(id, *known);
     if (listener_) listener_(id, *known);
   }
   return known;
+}
+
+void CodeMap::meet_loaded_modules() {
+  for (const ModuleId id : keeper_.take_new()) module(id);
 }
 
 void CodeMap::find_fixed_targets(ModuleId id, OpenBinary& file) {
@@ -176,12 +168,14 @@ CodeMap::Known& CodeMap::look_up(CodeAddress address) {
   Known known;
   const ModuleId id = module_of(address);
   OpenBinary* file = module(id);
+  const bool is_readable = file != nullptr && file->is_readable();
   if (file != nullptr && file->in_scope) {
-    if (span_at(address) == nullptr) read_function(id, *file, in_file(address));
+    if (is_readable && span_at(address) == nullptr) read_function(id, *file, in_file(address));
     known.span = span_at(address);
   }
-  if (file != nullptr && file->binary != nullptr && (known.span == nullptr || !known.span->in_scope)) {
+  if (is_readable && (known.span == nullptr || !known.span->in_scope)) {
     const symbols::InlineChain frames = file->binary->frames_at(in_file(address));
+    if (!frames.empty()) known.function = frames.back().function;
     const bool polls = !frames.empty() && symbols::is_polling_function(frames.back().function);
     const auto range = polls ? file->binary->function_range(in_file(address)) : std::nullopt;
     if (range) publish_spin_loop(id, *range);
@@ -194,13 +188,37 @@ CodeMap::Known& CodeMap::look_up(CodeAddress address) {
 bool CodeMap::is_spin_loop(CodeAddress address, Known& known) {
   if (!known.is_spin_loop) {
     OpenBinary* file = module(module_of(address));
-    const auto loop = file != nullptr && file->binary != nullptr
-                          ? symbols::spin_loop_at(*file->binary, in_file(address))
-                          : std::nullopt;
+    const auto loop =
+        file != nullptr && file->is_readable() ? symbols::spin_loop_at(*file->binary, in_file(address)) : std::nullopt;
     if (loop) publish_spin_loop(module_of(address), *loop);
     known.is_spin_loop = loop.has_value();
   }
   return *known.is_spin_loop;
+}
+
+// For a sample with no frame in scope. Code that would have had a line explains it best; then the frame at which the
+// walk was cut short; then the code that ran.
+Whereabouts CodeMap::locate(const session::Sample& sample) {
+  using Reason = profile::Unattributed::Reason;
+  const auto place = [&](CodeAddress address, Reason reason) {
+    return Whereabouts{nullptr, module(module_of(address)), look_up(address).function, reason};
+  };
+  std::optional<CodeAddress> running;
+  for (const CodeAddress address : std::span(sample.frames, sample.depth)) {
+    const OpenBinary* file = module(module_of(address));
+    if (!running && !(sample.in_call && file != nullptr && file->path.ends_with("/libcoz.so"))) running = address;
+    if (file == nullptr) continue;
+    if (file->in_scope && !file->binary->has_debug_info()) return place(address, Reason::kNoDebugInfo);
+    const bool is_lost = file->binary == nullptr && file->path.starts_with('/');
+    if (is_lost && question_.scope.may_include_binary(file->path, file->is_executable))
+      return place(address, Reason::kNoFile);
+  }
+  if (!running) return {};
+  if (sample.walk_end == session::WalkEnd::kOutermostFrame) return place(*running, Reason::kOutOfScope);
+  const CodeAddress last = sample.frames[sample.depth - 1];
+  if (module(module_of(last)) == nullptr) return place(last, Reason::kNoFile);
+  return sample.walk_end == session::WalkEnd::kNoUnwindTable ? place(last, Reason::kNoUnwindTable)
+                                                             : place(*running, Reason::kUnknownPlace);
 }
 
 Attribution CodeMap::attribute(const session::Sample& sample) {
@@ -210,12 +228,7 @@ Attribution CodeMap::attribute(const session::Sample& sample) {
     const CodeAddress address = sample.frames[i];
     Known& known = look_up(address);
     if (!result.in_scope && (known.is_polling || (i == 0 && is_spin_loop(address, known)))) return {.spinning = true};
-    if (known.span == nullptr || !known.span->in_scope) {
-      const OpenBinary* file = module(module_of(address));
-      const bool is_better = result.home == nullptr || (file != nullptr && file->in_scope && !result.home->in_scope);
-      if (is_better && !(sample.in_call && file != nullptr && file->path.ends_with("/libcoz.so"))) result.home = file;
-      continue;
-    }
+    if (known.span == nullptr || !known.span->in_scope) continue;
     if (!result.in_scope) result.targets = known.span->own;
     result.in_scope = true;
     if (!question_.kinds.contains(TargetKind::kFunction)) break;
@@ -225,6 +238,9 @@ Attribution CodeMap::attribute(const session::Sample& sample) {
   if (sample.wait != session::WaitClass::kNone && question_.kinds.contains(TargetKind::kWait)) {
     more.push_back(targets_.find_or_add({TargetKind::kWait, name_of(sample.wait)}));
   }
+  const OpenBinary* program = module(sample.program);
+  if (!result.in_scope) result.whereabouts = locate(sample);
+  result.whereabouts.program = program;
   if (more.empty()) return result;
   const std::vector<TargetId>& own = targets_.members(result.targets);
   more.insert(more.end(), own.begin(), own.end());

@@ -9,14 +9,23 @@
 #include "experiments/question.h"
 #include "experiments/session.h"
 #include "experiments/targets.h"
+#include "symbols/module_keeper.h"
 
 namespace causal::experiments {
+
+// Where a sample that has no line was taken.
+struct Whereabouts {
+  const OpenBinary* program = nullptr;
+  const OpenBinary* binary = nullptr;  // The one that best explains why. Null for code in no file.
+  std::string_view function;
+  profile::Unattributed::Reason reason = profile::Unattributed::Reason::kUnknownPlace;
+};
 
 struct Attribution {
   TargetSet targets = TargetSet::kEmpty;
   bool in_scope = false;
   bool spinning = false;
-  const OpenBinary* home = nullptr;  // Of a sample out of scope: the binary that best explains why.
+  Whereabouts whereabouts;  // Only if it is out of scope, or has no targets.
 };
 
 class CodeMap {
@@ -27,6 +36,12 @@ class CodeMap {
 
   // Called for each module in scope, when it is first met.
   void on_module(ModuleListener listener) { listener_ = std::move(listener); }
+
+  // Gives an id to a binary that no process has loaded yet, so that a breakpoint can name it.
+  session::ModuleId enter(const OpenBinary& file) { return keeper_.enter(file); }
+
+  // A module is otherwise first met when a sample lands in it, or in its process.
+  void meet_loaded_modules();
 
   Attribution attribute(const session::Sample& sample);
 
@@ -44,12 +59,14 @@ class CodeMap {
 
   struct Known {
     const Span* span = nullptr;
+    std::string_view function;  // Only of code that is out of scope.
     bool is_polling = false;
     std::optional<bool> is_spin_loop;  // Asked only of addresses that are sampled, as these begin an instruction.
   };
 
   OpenBinary* module(session::ModuleId id);
   Known& look_up(session::CodeAddress address);
+  Whereabouts locate(const session::Sample& sample);
   const Span* span_at(session::CodeAddress address) const;
   void read_function(session::ModuleId id, OpenBinary& file, symbols::FileAddress address);
   Span describe(const OpenBinary& file, const symbols::InlineChain& frames);
@@ -63,6 +80,7 @@ class CodeMap {
   Session& session_;
   Binaries& binaries_;
   Targets& targets_;
+  symbols::ModuleKeeper keeper_{session_.ledger().modules.table};
   ModuleListener listener_;
   std::vector<OpenBinary*> modules_;
   std::map<session::CodeAddress, Span> spans_;

@@ -1,6 +1,8 @@
 #include "experiments/laboratory.h"
 
 #include "cli/error.h"
+#include "process/procfs.h"
+#include "profile/source_hash.h"
 
 namespace causal::experiments {
 
@@ -16,10 +18,12 @@ Laboratory::Laboratory(const Program& program, const Question& asked, bool use_p
       slice_start(now()),
       collected_(slice_start) {
   check_question(program, question, first_binaries);
-  for (OpenBinary* file : first_binaries)
-    modules_in_scope_[session.enter_module(file->path, file->is_executable)] = file;
+  if (program.executable.kind == symbols::Executable::Kind::kScript)
+    book.add_binary({program.path, profile::hash_of_source(process::read_small_file(program.path))});
+  for (OpenBinary* file : first_binaries) modules_in_scope_[code.enter(*file)] = file;
   arm_progress_points();
   code.on_module([this](session::ModuleId id, OpenBinary& file) {
+    book.add_binary({file.path, file.binary->build_id()});
     try {
       if (modules_in_scope_.emplace(id, &file).second) arm_progress_points();
     } catch (const Error& error) {
@@ -31,6 +35,7 @@ Laboratory::Laboratory(const Program& program, const Question& asked, bool use_p
 std::vector<session::CodeAddress> Laboratory::addresses_of(const Place& place) const {
   std::vector<session::CodeAddress> addresses;
   for (const auto& [id, file] : modules_in_scope_) {
+    if (!file->is_readable()) continue;
     for (const symbols::FileAddress entry : entries_of(place, *file->binary)) {
       addresses.push_back(session::code_address(id, static_cast<std::uint64_t>(entry)));
     }
@@ -94,6 +99,7 @@ void Laboratory::collect() {
   const Duration elapsed = time - collected_;
   session.keep_alive(time);
   meter.poll(time);
+  if (armed_.size() < question.progress.size()) code.meet_loaded_modules();
   for (session::Sample& sample : session.take_samples()) {
     sample.weight = std::min(sample.weight, time - resumed_ + kLongestTick);  // A wait may have spanned the stop.
     const Attribution attribution = code.attribute(sample);

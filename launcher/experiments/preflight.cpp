@@ -7,6 +7,7 @@
 
 #include "cli/error.h"
 #include "process/child.h"
+#include "symbols/shared_libraries.h"
 
 namespace causal::experiments {
 namespace {
@@ -15,7 +16,11 @@ constexpr const char* kLaterCode =
     "If it is in a library that is loaded later, or in a child program, add `-b MAIN -b PATH`.";
 
 bool may_start_others(const Program& program) {
-  return program.executable.kind != symbols::Executable::Kind::kDynamic || program.executable.loads_more_code;
+  if (program.executable.kind != symbols::Executable::Kind::kDynamic || program.executable.loads_more_code) return true;
+  return std::ranges::any_of(symbols::linked_libraries(program.path), [](const std::string& library) {
+    const symbols::ModuleFile file = symbols::open_module(library, false);
+    return file.elf == nullptr || symbols::inspect_executable(library).loads_more_code;
+  });
 }
 
 void check_line(const Place& place, bool is_target, const Question& question, const std::vector<OpenBinary*>& known) {
@@ -58,11 +63,11 @@ void check_binary_scope(const Program& program, const Question& question, const 
     return;
   throw Error(fmt::format("--binary-scope {} matches nothing", fmt::join(patterns, ", ")),
               fmt::format("Write MAIN for the program itself, and % as the wildcard. It loads: {}.",
-                          fmt::join(program.executable.libraries, ", ")));
+                          fmt::join(symbols::linked_libraries(program.path), ", ")));
 }
 
 void check_source_scope(const Program& program, const Question& question, const std::vector<OpenBinary*>& known) {
-  if (question.scope.sources.empty() || !is_whole_scope(known, question) || may_start_others(program)) return;
+  if (question.scope.sources.empty() || !is_whole_scope(known, question)) return;
   const symbols::Scope by_default;
   std::string example;
   for (OpenBinary* file : known) {
@@ -71,6 +76,7 @@ void check_source_scope(const Program& program, const Question& question, const 
       if (example.empty() && by_default.includes_source(source)) example = source;
     }
   }
+  if (may_start_others(program)) return;
   throw Error(fmt::format("--source-scope {} matches nothing", fmt::join(question.scope.sources, ", ")),
               fmt::format("The wildcard is %. The program's sources have paths such as {}.", example));
 }
@@ -90,7 +96,11 @@ std::vector<OpenBinary*> binaries_in_scope(const Program& program, const Questio
   std::vector<OpenBinary*> known;
   if (program.executable.kind != symbols::Executable::Kind::kDynamic) return known;
   known.push_back(&binaries.open(program.path, true));
-  for (const std::string& library : program.executable.libraries) {
+  // Asking the loader takes a process. With nothing to look for in them, the libraries are met as the program runs.
+  const bool is_enough = known[0]->in_scope && known[0]->binary->has_debug_info() &&
+                         program.executable.uses_progress_points && question.fixed.empty() &&
+                         question.progress.empty() && question.scope.sources.empty();
+  for (const std::string& library : is_enough ? std::vector<std::string>() : symbols::linked_libraries(program.path)) {
     if (question.scope.may_include_binary(library, false)) known.push_back(&binaries.open(library, false));
   }
   std::erase_if(known, [](const OpenBinary* file) { return !file->in_scope; });

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <sstream>
+#include <utility>
 
 #include "process/procfs.h"
 #include "profile/source_hash.h"
@@ -18,8 +19,12 @@ void SampleBook::add(const session::Sample& sample, const Attribution& attributi
   if (attribution.spinning) return;  // Waiting, as if it were blocked.
   const std::vector<TargetId>& targets = targets_.members(attribution.targets);
   runtime_.sampled += sample.weight;
-  if (targets.empty()) runtime_.unattributed += sample.weight;
-  (attribution.in_scope || !targets.empty() ? in_scope_ : out_of_scope_[attribution.home]) += sample.weight;
+  if (targets.empty()) {
+    runtime_.unattributed += sample.weight;
+    unattributed_.add(attribution.whereabouts, sample.weight);
+  }
+  (attribution.in_scope || !targets.empty() ? in_scope_ : out_of_scope_[attribution.whereabouts.binary]) +=
+      sample.weight;
   for (const TargetId target : targets) {
     profile::Samples& samples = samples_[target];
     ++samples.count;
@@ -73,6 +78,8 @@ void SampleBook::quote_source(profile::Samples& samples, std::map<std::string, S
 }
 
 void SampleBook::flush(profile::Writer& writer) {
+  for (const profile::Binary& binary : std::exchange(binaries_, {})) writer.write(binary);
+  writer.write(unattributed_.take());
   std::vector<profile::Samples> records;
   std::map<std::string, Source> sources;
   for (auto& [target, samples] : samples_) {

@@ -1,7 +1,7 @@
 // Adds up the samples for the profile, and for saying where the time went when it was out of scope.
 #pragma once
 
-#include "experiments/code_map.h"
+#include "experiments/unattributed_time.h"
 #include "profile/writer.h"
 
 namespace causal::experiments {
@@ -21,6 +21,9 @@ class SampleBook {
   // Its source is quoted in the profile, by which a later report finds the line again.
   void mark_tried(TargetId target) { tried_.insert(target); }
 
+  // By these a report tells one build from another.
+  void add_binary(profile::Binary binary) { binaries_.push_back(std::move(binary)); }
+
   // Writes what has been added since the last call.
   void flush(profile::Writer& writer);
 
@@ -39,6 +42,8 @@ class SampleBook {
   const Targets& targets_;
   std::map<TargetId, profile::Samples> samples_;
   profile::Runtime runtime_;
+  std::vector<profile::Binary> binaries_;
+  UnattributedTime unattributed_;
   std::map<TargetId, Duration> slice_samples_;
   Duration slice_time_{};
   std::set<TargetId> tried_, quoted_;

@@ -35,6 +35,11 @@ std::optional<Obstacle> injection_obstacle(const std::string& path, const symbol
     return Obstacle{fmt::format("the program is statically linked: {}", path),
                     "Nothing can be preloaded into it. Link it without -static."};
   }
+  if (executable.kind == Kind::kPureGo) {
+    return Obstacle{fmt::format("the program is pure Go: {}", path),
+                    "It makes its threads and its waits without the C library, where the profiler sits. Build it with "
+                    "`CGO_ENABLED=1 go build -ldflags=-linkmode=external`."};
+  }
   if (executable.kind == Kind::kThirtyTwoBit) {
     return Obstacle{fmt::format("the program is 32-bit: {}", path), "Build it for 64 bits (without -m32)."};
   }

@@ -1,8 +1,9 @@
 #include "symbols/binary.h"
 
 #include <elf.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include <set>
 #include <unordered_map>
@@ -19,7 +20,8 @@ namespace causal::symbols {
 
 // Each part is read on first use.
 struct Binary::State {
-  State(const std::string& path, Reading reading) : file(path), has_sought_dwarf_(reading == Reading::kSymbolsOnly) {}
+  State(std::shared_ptr<const ElfFile> elf, Reading reading)
+      : owned_file(std::move(elf)), file(*owned_file), has_sought_dwarf_(reading == Reading::kSymbolsOnly) {}
 
   const ElfFile* dwarf_file() {
     if (!std::exchange(has_sought_dwarf_, true)) {
@@ -71,7 +73,8 @@ struct Binary::State {
     return CodeSpan{outline->range, {Frame{outline->name}}};
   }
 
-  const ElfFile file;
+  const std::shared_ptr<const ElfFile> owned_file;
+  const ElfFile& file;
   Warnings warnings;
 
  private:
@@ -85,11 +88,23 @@ struct Binary::State {
   std::unordered_map<const char*, std::string> readable_names_;
 };
 
-Binary::Binary(const std::string& path, Reading reading) : state_(std::make_unique<State>(path, reading)) {}
+Binary::Binary(const std::string& path, Reading reading) : Binary(std::make_shared<ElfFile>(path), reading) {}
+Binary::Binary(std::shared_ptr<const ElfFile> file, Reading reading)
+    : state_(std::make_unique<State>(std::move(file), reading)) {}
 Binary::~Binary() = default;
 
 const std::string& Binary::path() const { return state_->file.path(); }
 bool Binary::has_debug_info() const { return state_->dwarf_file() != nullptr; }
+
+std::string Binary::build_id() const {
+  if (const Bytes id = state_->file.build_id(); !id.empty()) return fmt::format("{:02x}", fmt::join(id, ""));
+  uLong checksum = 0;
+  for (const Segment& segment : state_->file.segments()) {
+    if (segment.type == PT_LOAD && !segment.bytes.empty())
+      checksum = crc32_z(checksum, segment.bytes.data(), segment.bytes.size());
+  }
+  return fmt::format("{:08x}", checksum);
+}
 
 Processor Binary::processor() const {
   switch (state_->file.machine()) {

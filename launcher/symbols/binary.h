@@ -54,16 +54,22 @@ enum class Processor { kX86_64, kArm64, kOther };
 // kSymbolsOnly never reads DWARF or a separate debug file: it is for binaries that are out of scope.
 enum class Reading { kDebugInfo, kSymbolsOnly };
 
+class ElfFile;
+
 // For one thread at a time.
 class Binary {
  public:
   // Throws Error if the file is missing, or is not a sound 64-bit ELF file.
   explicit Binary(const std::string& path, Reading reading = Reading::kDebugInfo);
+  explicit Binary(std::shared_ptr<const ElfFile> file, Reading reading = Reading::kDebugInfo);
   ~Binary();
 
   const std::string& path() const;
   Processor processor() const;
   bool has_debug_info() const;
+
+  // In hex: the linker's, or a checksum of the code and constants if it wrote none.
+  std::string build_id() const;
 
   // From the first byte of the lowest executable segment to the last of the highest.
   AddressRange code_range() const;

@@ -56,7 +56,7 @@ Error damaged(const std::string& path, const char* reason) {
 
 bool has_elf_magic(Bytes bytes) { return bytes.size() >= SELFMAG && std::memcmp(bytes.data(), ELFMAG, SELFMAG) == 0; }
 
-ElfFile::ElfFile(std::string path) : path_(std::move(path)), file_(path_) {
+ElfFile::ElfFile(std::string path, MappedFile file) : path_(std::move(path)), file_(std::move(file)) {
   const Bytes bytes = contents();
   if (!has_elf_magic(bytes)) throw Error(path_ + " is not an ELF file", "Name a compiled program or library.");
   if (bytes.size() >= EI_NIDENT && (bytes[EI_CLASS] != ELFCLASS64 || bytes[EI_DATA] != ELFDATA2LSB)) {
@@ -71,6 +71,16 @@ ElfFile::ElfFile(std::string path) : path_(std::move(path)), file_(path_) {
     throw damaged(path_, error.what());
   }
   if (!has_dwarf()) file_.close_descriptor();
+  first_build_id_.assign(build_id().begin(), build_id().end());
+}
+
+bool ElfFile::is_overwritten() const {
+  const struct stat& first = file_.status();
+  struct stat now {};
+  if (stat(path_.c_str(), &now) != 0 || now.st_dev != first.st_dev || now.st_ino != first.st_ino) return false;
+  if (now.st_size != first.st_size) return true;
+  const bool is_touched = now.st_mtim.tv_sec != first.st_mtim.tv_sec || now.st_mtim.tv_nsec != first.st_mtim.tv_nsec;
+  return is_touched && (first_build_id_.empty() || !std::ranges::equal(first_build_id_, build_id()));
 }
 
 void ElfFile::read_headers() {

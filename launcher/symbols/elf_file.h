@@ -33,7 +33,8 @@ bool has_elf_magic(Bytes bytes);
 class ElfFile {
  public:
   // Throws Error if the file is missing, of another kind, corrupt or truncated.
-  explicit ElfFile(std::string path);
+  explicit ElfFile(const std::string& path) : ElfFile(path, MappedFile(path)) {}
+  ElfFile(std::string path, MappedFile file);
 
   const std::string& path() const { return path_; }
   Bytes contents() const { return file_.bytes(); }
@@ -43,6 +44,10 @@ class ElfFile {
 
   // Kept only for a file that has DWARF, since a program may load more libraries than we may have descriptors.
   int descriptor() const { return file_.descriptor(); }
+  bool is_copy() const { return file_.is_copy(); }
+
+  // Another build has been written over it in place, as `cp` does. It must not be read any more.
+  bool is_overwritten() const;
 
   const Segment* find_segment(std::uint32_t type) const;
   Bytes section_bytes(std::string_view name) const;  // Empty if there is none.
@@ -62,6 +67,7 @@ class ElfFile {
   std::vector<Segment> segments_;
   std::vector<Section> sections_;
   std::vector<AddressRange> code_;
+  std::vector<std::uint8_t> first_build_id_;
 };
 
 }  // namespace causal::symbols

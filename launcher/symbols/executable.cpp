@@ -14,6 +14,8 @@
 namespace causal::symbols {
 namespace {
 
+using namespace std::string_view_literals;
+
 #if defined(__aarch64__)
 constexpr std::uint16_t kThisMachine = EM_AARCH64;
 #else
@@ -46,12 +48,16 @@ bool mentions(const ElfFile& file, std::string_view name) {
   return false;
 }
 
-bool loads_more_code(const ElfFile& file) {
-  using namespace std::string_view_literals;
+bool names_symbol(const ElfFile& file, std::string_view name) {
   const Bytes bytes = file.section_bytes(".dynstr");
-  const std::string_view names(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-  const auto prefixes = {"\0dlopen"sv, "\0execv"sv, "\0execl"sv, "\0posix_spawn"sv, "\0system\0"sv, "\0popen"sv};
-  return std::any_of(prefixes.begin(), prefixes.end(), [&](auto name) { return names.find(name) != names.npos; });
+  return std::string_view(reinterpret_cast<const char*>(bytes.data()), bytes.size()).find(name) !=
+         std::string_view::npos;
+}
+
+bool loads_more_code(const ElfFile& file) {
+  const auto names = {"dlopen\0"sv,      "dlmopen\0"sv,  "\0execv"sv, "\0execl"sv,
+                      "\0posix_spawn"sv, "\0system\0"sv, "\0popen"sv};
+  return std::any_of(names.begin(), names.end(), [&](auto name) { return names_symbol(file, name); });
 }
 
 // kDynamic stands for any ELF file that ElfFile should be able to read.
@@ -76,15 +82,19 @@ Executable inspect_executable(const std::string& path) {
   const ElfFile file(path);
   // Every progress macro passes one of these names to dlsym.
   executable.uses_progress_points = mentions(file, "_coz_get_counter") || mentions(file, "_causal_get_point");
+  const DynamicSection dynamic = read_dynamic_section(file);
+  const bool is_go = !file.section_bytes(".go.buildinfo").empty() || !file.section_bytes(".note.go.buildid").empty();
   if (file.machine() != kThisMachine) {
     executable.kind = Executable::Kind::kOtherMachine;
+  } else if (is_go && !names_symbol(file, "\0pthread_create\0"sv)) {
+    executable.kind = Executable::Kind::kPureGo;
   } else if (file.find_segment(PT_INTERP) == nullptr) {
-    executable.kind = Executable::Kind::kStatic;
+    executable.kind = dynamic.own_name.starts_with("ld-linux") ? Executable::Kind::kLoader : Executable::Kind::kStatic;
   } else {
-    executable.needed = read_dynamic_section(file).needed;
-    executable.loads_more_code = loads_more_code(file);
-    executable.libraries = find_libraries(file);
+    executable.needed = dynamic.needed;
   }
+  // The C library has these names because it defines them.
+  executable.loads_more_code = dynamic.own_name != "libc.so.6" && loads_more_code(file);
   return executable;
 }
 

@@ -74,7 +74,7 @@ FunctionName FunctionNames::describe(Dwarf_Die function) {
   const bool is_call_operator = plain.starts_with("operator()");
   const bool is_mangled = mangled.starts_with("_Z") || mangled.starts_with("_R");
   result.name = readable_name(is_mangled || plain.empty() ? mangled : plain);
-  // Clang gives all OpenMP regions the same name, and no link to their function.
+  // Before version 17, Clang gives all OpenMP regions the same name, and no link to their function.
   if (plain.starts_with(".omp_outlined.")) result.name = fmt::format("{{parallel:{}}}", result.line);
   const bool is_generated = plain.starts_with('.') || is_split_piece(plain);
   if ((is_mangled && !is_call_operator) || plain.empty() || is_generated || is_c(function)) return result;

@@ -15,7 +15,8 @@ namespace causal::symbols {
 namespace {
 
 constexpr auto kNone = std::string_view::npos;
-constexpr std::array<std::string_view, 3> kPieceSuffixes{".cold", ".part", "._omp_fn"};
+constexpr std::array<std::string_view, 5> kPieceSuffixes{".cold", ".part", "._omp_fn", ".omp_outlined",
+                                                         ".omp_outlined_debug__"};
 constexpr std::array<std::string_view, 8> kCloneSuffixes{".constprop",  ".isra",   ".lto_priv",    ".llvm",
                                                          ".localalias", ".__uniq", ".specialized", ".argelim"};
 

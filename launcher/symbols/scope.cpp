@@ -38,12 +38,44 @@ bool matches_any(const Patterns& patterns, std::string_view text) {
   return std::any_of(patterns.begin(), patterns.end(), [&](auto pattern) { return matches_pattern(pattern, text); });
 }
 
+constexpr std::array kRustLibraryFolders{"core/"sv,
+                                         "alloc/"sv,
+                                         "std/"sv,
+                                         "std_detect/"sv,
+                                         "stdarch/"sv,
+                                         "portable-simd/"sv,
+                                         "backtrace/"sv,
+                                         "panic_unwind/"sv,
+                                         "panic_abort/"sv,
+                                         "unwind/"sv,
+                                         "proc_macro/"sv,
+                                         "test/"sv,
+                                         "compiler-builtins/"sv};
+
+// Each distribution builds Rust's standard library under a prefix of its own, so it is known by its layout. A project
+// may have a library/core too, but then it is on this machine, and without the rest of that layout.
+bool is_rust_library(std::string_view path) {
+  if (!path.ends_with(".rs")) return false;
+  for (const char* tree : {"%/rustc-1.%/vendor/%", "%/rustc-%-src/vendor/%"}) {
+    if (matches_pattern(tree, path)) return true;
+  }
+  constexpr std::string_view kLibrary = "/library/";
+  const std::size_t at = path.rfind(kLibrary);
+  if (at == std::string_view::npos && !path.starts_with(kLibrary.substr(1))) return false;
+  const std::string_view root = path.substr(0, (at == std::string_view::npos ? 0 : at + 1) + kLibrary.size() - 1);
+  const auto is_in = [&](std::string_view folder) { return path.substr(root.size()).starts_with(folder); };
+  std::error_code ignored;
+  return std::ranges::any_of(kRustLibraryFolders, is_in) &&
+         (!fs::exists(path, ignored) || fs::exists(fs::path(root) / "panic_unwind", ignored));
+}
+
 bool is_system_source(std::string_view path) {
   const auto starts = [&](std::string_view prefix) { return path.starts_with(prefix); };
   const auto holds = [&](std::string_view part) { return path.find(part) != std::string_view::npos; };
   return std::any_of(kSystemSourcePrefixes.begin(), kSystemSourcePrefixes.end(), starts) ||
          std::any_of(kToolchainSourceParts.begin(), kToolchainSourceParts.end(), holds) ||
-         (holds("/glibc-") && (holds("/csu/") || holds("/sysdeps/")));
+         (holds("/glibc-") && (holds("/csu/") || holds("/sysdeps/"))) ||
+         matches_pattern("/nix/store/%-glibc-%/include/%", path) || is_rust_library(path);
 }
 
 // Code that no one can edit: <built-in>, <artificial>, and the progress macros.

@@ -1,4 +1,4 @@
-// Which libraries the dynamic loader would bring in for a program, worked out without running anything.
+// The libraries that a program is linked against.
 #pragma once
 
 #include <string>
@@ -9,14 +9,14 @@
 namespace causal::symbols {
 
 struct DynamicSection {
+  std::string own_name;
   std::vector<std::string> needed;
-  std::string rpath;
-  std::string runpath;
 };
 
 DynamicSection read_dynamic_section(const ElfFile& file);
 
-// Real paths, in the order of loading. A library that is not found, or cannot be read, is left out.
-std::vector<std::string> find_libraries(const ElfFile& program);
+// Asks the system's loader, which runs none of their code. The paths are in the order of loading; none are given if
+// the program cannot be loaded.
+std::vector<std::string> linked_libraries(const std::string& program);
 
 }  // namespace causal::symbols

@@ -1,6 +1,8 @@
 // Translates between this process's addresses and those that mean the same in every process. Signal-safe.
 #pragma once
 
+#include <link.h>
+
 #include "session/layout.h"
 
 namespace causal::runtime {
@@ -11,8 +13,12 @@ session::CodeAddress to_code_address(std::uintptr_t address);
 // Zero if the module has not been seen in this process.
 std::uintptr_t to_runtime_address(session::CodeAddress address);
 
-// Not signal-safe. For breakpoints, which must be set before any sample has landed in their module.
+session::ModuleId own_executable();
+
+// Neither is signal-safe: they wait for the launcher to open the files. The first is for those that the program
+// started with, and does nothing when it is called again.
 void register_loaded_modules();
+void register_opened_module(const link_map& object);
 
 // After an unload, another library may take the same place.
 void forget_modules();

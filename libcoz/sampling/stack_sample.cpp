@@ -10,6 +10,7 @@ namespace {
 using session::CodeAddress;
 using session::CodeRange;
 using session::Sample;
+using session::WalkEnd;
 
 // Most samples are in scope within a few frames, and walking further would be wasted.
 constexpr std::size_t kShallowWalk = 6;
@@ -71,6 +72,8 @@ void send(const Thread& thread, const SampleContext& context) {
   sample.weight = context.weight;
   sample.wait = context.wait;
   sample.in_call = context.in_call;
+  sample.program = own_executable();
+  sample.walk_end = thread.sample.walk_end;
   sample.depth = thread.sample.depth;
   for (std::size_t i = 0; i < thread.sample.depth; ++i) sample.frames[i] = thread.sample.frames[i];
   slot.number.store(number, std::memory_order_release);
@@ -83,9 +86,14 @@ delay::Finding take_sample(Thread& thread, const unwind::Registers& registers, c
   Verdict verdict;
   for (const std::size_t capacity : {kShallowWalk, std::size(thread.addresses)}) {
     if (capacity == kShallowWalk && process.orders->whole_stacks) continue;
-    const std::size_t depth = unwind::walk_stack(registers, thread.stack, thread.addresses, capacity).depth;
-    verdict = examine(thread, depth, slice);
-    if (verdict.reached_scope || depth < capacity) break;
+    const unwind::Walk walk = unwind::walk_stack(registers, thread.stack, thread.addresses, capacity);
+    const bool is_in_reach =
+        walk.depth < capacity && thread.stack.low <= registers.sp && registers.sp < thread.stack.high;
+    thread.sample.walk_end = walk.complete ? WalkEnd::kOutermostFrame
+                             : is_in_reach ? WalkEnd::kNoUnwindTable
+                                           : WalkEnd::kOutOfReach;
+    verdict = examine(thread, walk.depth, slice);
+    if (verdict.reached_scope || walk.depth < capacity) break;
   }
   send(thread, context);
   const bool is_target_wait = slice.wait != session::WaitClass::kNone && slice.wait == context.wait;

@@ -1,13 +1,14 @@
 // The binaries that a run's processes have loaded, and addresses in them.
 #pragma once
 
+#include "loader/module_table.h"
 #include "session/progress.h"
 
 namespace causal::session {
 
-enum class ModuleId : std::uint16_t {};
-inline constexpr std::size_t kMostModules = 1024;
-inline constexpr ModuleId kUnknownModule{kMostModules};
+using loader::kMostModules;
+using loader::kUnknownModule;
+using loader::ModuleId;
 
 // A module and an address in its file, which mean the same in every process. Ordered by module, then address.
 enum class CodeAddress : std::uint64_t {};
@@ -36,12 +37,13 @@ struct Module {
 };
 
 struct Modules {
-  Relaxed<std::uint64_t> identities[kMostModules];  // Taken in order.
-  Module all[kMostModules];
+  loader::ModuleTable table;
+  Relaxed<std::uint64_t> identities[1];
+  Module all[1];
 
   // `identity` tells files apart, and a file from its rebuilt self.
   ModuleId find_or_add(std::uint64_t identity, const char* path, bool is_executable) {
-    for (std::size_t i = 0; i < kMostModules; ++i) {
+    for (std::size_t i = 0; i < std::size(all); ++i) {
       std::uint64_t seen = 0;
       if (identities[i].replace(seen, identity)) {
         for (std::size_t n = 0; n < Module::kPathSize - 1 && path[n] != '\0'; ++n) all[i].path[n] = path[n];

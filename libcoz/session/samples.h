@@ -8,6 +8,9 @@ namespace causal::session {
 // Waits that do not shrink when the program's own code gets faster.
 enum class WaitClass : std::uint8_t { kNone, kSleep, kFile, kNetwork, kTimeout };
 
+// Why the walk of a stack ended. A walk that has reached code in scope may also end there.
+enum class WalkEnd : std::uint8_t { kOutermostFrame, kNoUnwindTable, kOutOfReach };
+
 struct Sample {
   static constexpr std::size_t kMostFrames = 59;
 
@@ -17,6 +20,8 @@ struct Sample {
   WaitClass wait = WaitClass::kNone;
   Flag in_call = 0;
   std::uint16_t depth = 0;
+  ModuleId program{};  // The executable of its process.
+  WalkEnd walk_end{};
   CodeAddress frames[kMostFrames]{};  // Innermost first.
 };
 

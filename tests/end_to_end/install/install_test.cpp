@@ -15,6 +15,7 @@ add_executable(new app.c)
 target_link_libraries(new causal::causal)
 add_executable(old app.c)
 target_link_libraries(old coz::coz)
+add_custom_target(ask ALL COMMAND coz::profiler --version COMMAND causal::profiler --version)
 )");
   box.write("project/app.c",
             "#include <coz.h>\n#include <stdlib.h>\nint main(void) { for (;;) { COZ_BEGIN_ID(\"r\", 1); for (int i = "

@@ -4,6 +4,7 @@
 
 #include "support/sandbox.h"
 #include "symbols/executable.h"
+#include "symbols/shared_libraries.h"
 
 namespace causal::symbols {
 namespace {
@@ -38,6 +39,20 @@ TEST(Scope, ByDefaultHoldsTheUsersSourcesWhereverTheyAre) {
         "/build/glibc-abc/glibc-2.35/csu/init.c", "/home/me/<built-in>", "<artificial>", "/home/me/coz.h"}) {
     EXPECT_FALSE(Scope().includes_source(path)) << path;
   }
+}
+
+TEST(Scope, KnowsRustsLibraryUnderAnyPrefixButNotAProjectThatResemblesIt) {
+  for (const char* path : {"/build/rustc-aB3xYz/rustc-1.75.0+dfsg0ubuntu1/library/core/src/slice/sort.rs",
+                           "/builddir/build/BUILD/rustc-1.80.0-src/library/alloc/src/vec/mod.rs",
+                           "/build/rustc-1.77.2-src/vendor/hashbrown/src/raw/mod.rs", "/cache/7/library/std/src/rt.rs",
+                           "library/core/src/../../stdarch/crates/core_arch/src/x86/sse2.rs"}) {
+    EXPECT_FALSE(Scope().includes_source(path)) << path;
+  }
+  const testing::Sandbox box;
+  box.write("library/core/src/lib.rs", "");
+  EXPECT_TRUE(Scope().includes_source((box.path() / "library/core/src/lib.rs").string()));
+  EXPECT_TRUE(Scope().includes_source("/home/me/library/books/src/lib.rs"));
+  EXPECT_TRUE(Scope().includes_source("/home/me/app/vendor/rustc-hash/src/lib.rs"));
 }
 
 TEST(Scope, TakesSourcePatternsAsAUserWouldTypeThem) {
@@ -112,6 +127,10 @@ TEST_F(Inspection, TellsTheKindsOfProgramApart) {
   const std::string cross = "clang main.c -o app -nostdlib -shared -fuse-ld=lld --target=";
   EXPECT_EQ(made_by(cross + "i386-linux-gnu").kind, Kind::kThirtyTwoBit);
   EXPECT_EQ(made_by(cross + "powerpc64le-linux-gnu").kind, Kind::kOtherMachine);
+  EXPECT_EQ(made_by("cp $(ldd /bin/sh | grep -o '/[^ ]*ld-linux[^ ]*') app").kind, Kind::kLoader);
+  sandbox_.write("go.c", "__attribute__((section(\".go.buildinfo\"))) char mark[] = \"Go\";");
+  EXPECT_EQ(made_by("gcc main.c go.c -o app").kind, Kind::kPureGo);
+  EXPECT_EQ(made_by("gcc main.c go.c -o app -u pthread_create").kind, Kind::kDynamic);
   EXPECT_EQ(made_by("echo '#!/bin/sh' > app").kind, Kind::kScript);
   EXPECT_EQ(made_by("echo true > app").kind, Kind::kUnknown);
 }
@@ -134,20 +153,20 @@ TEST_F(Inspection, FindsLibrariesAsTheLoaderDoes) {
       "mkdir lib && gcc -shared -xc /dev/null -o lib/libb.so && "
       "gcc -shared -xc /dev/null -o lib/liba.so -Wl,--no-as-needed -Llib -lb");
   const std::string link = "gcc main.c -o app -Wl,--no-as-needed -Llib -la -Wl,-rpath-link,lib,-rpath,'$ORIGIN/lib'";
+  const std::string app = sandbox_.path() / "app";
   const std::string direct = sandbox_.path() / "lib/liba.so";
   const std::string indirect = sandbox_.path() / "lib/libb.so";
 
   const Executable with_rpath = made_by(link + ",--disable-new-dtags");
   EXPECT_THAT(with_rpath.needed, ElementsAre("liba.so", "libc.so.6"));
-  EXPECT_THAT(with_rpath.libraries, ::testing::IsSupersetOf({direct, indirect}));
-  EXPECT_THAT(with_rpath.libraries, Contains(EndsWith("/libc.so.6")));
+  EXPECT_THAT(linked_libraries(app), ::testing::IsSupersetOf({direct, indirect}));
+  EXPECT_THAT(linked_libraries(app), Contains(EndsWith("/libc.so.6")));
 
-  const Executable with_runpath = made_by(link + ",--enable-new-dtags");
-  EXPECT_THAT(with_runpath.libraries, Contains(direct));
-  EXPECT_THAT(with_runpath.libraries, Not(Contains(indirect)));
+  made_by(link + ",--enable-new-dtags");
+  EXPECT_THAT(linked_libraries(app), Not(Contains(indirect)));
 
   setenv("LD_LIBRARY_PATH", (sandbox_.path() / "lib").c_str(), 1);
-  EXPECT_THAT(inspect_executable(sandbox_.path() / "app").libraries, Contains(indirect));
+  EXPECT_THAT(linked_libraries(app), Contains(indirect));
   unsetenv("LD_LIBRARY_PATH");
 }
 

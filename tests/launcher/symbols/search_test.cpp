@@ -80,6 +80,8 @@ TEST(Names, AreThoseThatPeopleWrite) {
            {"parse.constprop.0.isra.0", "parse"},
            {"parse.part.0.cold", "parse"},
            {"main._omp_fn.1", "main"},
+           {"main.omp_outlined", "main"},
+           {"_ZN3app3runEi.omp_outlined_debug__.2", "app::run"},
            {"main.partition", "main.partition"},
            {"memcpy@@GLIBC_2.14", "memcpy"},
            {"_ZNK3app6Widget4workEi.cold", "app::Widget::work"},

@@ -24,7 +24,7 @@ TEST(Runtime, ExportsOnlyTheInterfaceAndWrappersOfLibc) {
   box.must(R"(names() { nm -D --defined-only "$1" | awk '{ sub(/@.*/, "", $3); print $3 }' | LC_ALL=C sort -u; }
               names $BUILD/lib/libcoz.so > ours; names $(cc -print-file-name=libc.so.6) > libc)");
   EXPECT_EQ(box.must("LC_ALL=C comm -23 ours libc | xargs"),
-            "__asan_default_options "
+            "__asan_default_options __gmon_start__ "
             "_causal_get_point _causal_visit _coz_add_delays _coz_get_counter _coz_post_block _coz_pre_block\n");
   EXPECT_EQ(box.run("grep -Ex 'malloc|free|memcpy|memset|strlen|vfork|dlopen' ours").out, "");
 }

@@ -1,0 +1,53 @@
+#include "loader/objects.h"
+
+#include <dlfcn.h>
+#include <sys/auxv.h>
+
+#include <atomic>
+
+namespace causal::loader {
+namespace {
+
+constinit std::atomic<const link_map*> last_initial{nullptr};
+
+}  // namespace
+
+const link_map* object_at(const void* address) {
+  dl_find_object found;
+  return _dl_find_object(const_cast<void*>(address), &found) == 0 ? found.dlfo_link_map : nullptr;
+}
+
+const link_map& own_object() { return *object_at(&last_initial); }
+
+const link_map& first_object() {
+  const link_map* object = &own_object();
+  while (object->l_prev != nullptr) object = object->l_prev;
+  return *object;
+}
+
+const link_map& last_initial_object() {
+  const link_map* object = last_initial.load();
+  if (object != nullptr) return *object;
+  object = &own_object();
+  while (object->l_next != nullptr) object = object->l_next;
+  last_initial.store(object);
+  return *object;
+}
+
+// What the loader calls an object's start is that of a single segment if there are gaps between them.
+const void* first_page_of(const link_map& object) {
+  if (*object.l_name == '\0') return reinterpret_cast<const void*>(getauxval(AT_PHDR) / kFirstPage * kFirstPage);
+  const auto* bias = reinterpret_cast<const void*>(object.l_addr);
+  dl_find_object found;
+  return object_at(bias) == &object || _dl_find_object(object.l_ld, &found) != 0 ? bias : found.dlfo_map_start;
+}
+
+const link_map* newly_opened_object(const void* return_address) {
+  const link_map* opened = object_at(return_address);
+  for (const link_map* initial = &last_initial_object(); initial != nullptr; initial = initial->l_prev) {
+    if (initial == opened) return nullptr;
+  }
+  return opened;
+}
+
+}  // namespace causal::loader
