@@ -13,6 +13,7 @@ struct Question {
   profile::TargetKind by = profile::TargetKind::kLine;
   bool split_hosts = false;
   std::vector<std::string> points;  // Empty for all.
+  bool finds_phases = true;         // False where the profile was cut to a window of time.
 };
 
 // The kinds of target that were sped up, lines first.

@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "analysis/delivery.h"
 #include "profile/target.h"
 
 namespace causal::analysis {
@@ -100,8 +101,7 @@ void match_by_neighbours(std::vector<Entry>& before, std::vector<Entry>& now) {
   sweep(now.begin(), now.end(), false);
 }
 
-// From each location now to where it was.
-std::map<std::string, std::string> match_targets(const Report& report, const Report& earlier) {
+std::vector<Counterparts> match_targets(const Report& report, const Report& earlier) {
   std::vector<Entry> before = entries_of(earlier);
   std::vector<Entry> now = entries_of(report);
   follow_moved_files(before, now);
@@ -111,11 +111,14 @@ std::map<std::string, std::string> match_targets(const Report& report, const Rep
   if (report.by == profile::TargetKind::kFunction)
     match_by(before, now, [](const auto& target) { return target.function; });
   match_by_neighbours(before, now);
-  std::map<std::string, std::string> was;
-  for (const Entry& entry : now) {
-    if (entry.match != nullptr) was[entry.target->location] = entry.match->target->location;
+  std::vector<Counterparts> pairs;
+  pairs.reserve(now.size());
+  for (const Entry& entry : now)
+    pairs.push_back({entry.match != nullptr ? entry.match->target : nullptr, entry.target});
+  for (const Entry& entry : before) {
+    if (entry.match == nullptr) pairs.push_back({entry.target, nullptr});
   }
-  return was;
+  return pairs;
 }
 
 // A point that is named after its line has moved with it.
@@ -135,7 +138,14 @@ const PointReport* earlier_point(const PointReport& point, const Report& earlier
 }  // namespace
 
 void attach_before(Report& report, const Report& earlier) {
-  const std::map<std::string, std::string> was = match_targets(report, earlier);
+  const std::vector<Counterparts> pairs = match_targets(report, earlier);
+  std::map<std::string, std::string> was;  // From each location now to where it was.
+  std::set<std::string> remaining;
+  for (const auto& [before, now] : pairs) {
+    if (before == nullptr || now == nullptr) continue;
+    was[now->location] = before->location;
+    remaining.insert(before->location);
+  }
   for (PointReport& point : report.points) {
     const PointReport* old = earlier_point(point, earlier);
     if (old == nullptr) {
@@ -148,10 +158,12 @@ void attach_before(Report& report, const Report& earlier) {
       const auto location = was.find(target.target.location);
       if (location == was.end()) continue;
       if (const auto found = unclaimed.extract(location->second)) target.before = *found.mapped();
+      target.untried_before = !target.before;
     }
-    point.before = {old->baseline};
+    point.before = {old->baseline, {}, delivered_gain(point, *old), find_changes(point, *old, pairs)};
     for (const RankedTarget& target : old->targets) {
-      if (unclaimed.contains(target.target.location)) point.before->gone.push_back(target);
+      const std::string& location = target.target.location;
+      if (unclaimed.contains(location)) point.before->gone.push_back({target, remaining.contains(location)});
     }
   }
   for (const std::string& note : earlier.notes) report.notes.push_back("In the baseline: " + note);

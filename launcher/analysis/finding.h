@@ -11,6 +11,10 @@
 
 namespace causal::analysis {
 
+inline constexpr double kNegligibleGain = 0.03;
+inline constexpr double kWorstLoss =
+    -9;  // Ten times the cost. Beyond that the program had stopped, for whatever reason.
+
 // The scatter about each of the two models.
 struct Scatters {
   Scatter direct;

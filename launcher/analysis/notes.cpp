@@ -5,25 +5,17 @@
 #include <algorithm>
 #include <cctype>
 #include <map>
-#include <set>
 
+#include "profile/names.h"
 #include "profile/target.h"
 
 namespace causal::analysis {
 namespace {
 
-constexpr double kNotableStalls = 0.03;
-
 template <typename Predicate>
 bool any_slice(const profile::Profile& profile, Predicate holds) {
   return std::any_of(profile.runs.begin(), profile.runs.end(),
                      [&](const profile::Run& run) { return std::any_of(run.slices.begin(), run.slices.end(), holds); });
-}
-
-bool mostly_compared_across_runs(const Series& series) {
-  long balance = 0;
-  for (const Observation& one : series) balance += one.is_baseline() ? 0 : one.interleaved ? -1 : 1;
-  return balance > 0;
 }
 
 std::string kind_diagnosis(const Report& report) {
@@ -36,14 +28,20 @@ std::string kind_diagnosis(const Report& report) {
 }
 
 bool says_why(const profile::Run& run) {
-  const auto is_cause = [](const profile::Note& note) { return note.id != "sampler" && note.id != "sanitizer"; };
-  return std::any_of(run.notes.begin(), run.notes.end(), is_cause);
+  const auto is_cause = [](const profile::Note& note) {
+    return note.id != "sampler" && note.id != "timer-only" && note.id != "sanitizer";
+  };
+  return !run.marked.empty() || std::any_of(run.notes.begin(), run.notes.end(), is_cause);
 }
+
+bool is_death(const profile::Note& note) { return note.id == "signal"; }
+bool died(const profile::Run& run) { return std::any_of(run.notes.begin(), run.notes.end(), is_death); }
 
 std::optional<std::string> diagnosis(const profile::Profile& profile, const Report& report) {
   const auto has_targets = [](const PointReport& point) { return !point.targets.empty(); };
   if (std::any_of(report.points.begin(), report.points.end(), has_targets)) return std::nullopt;
   if (profile.runs.empty()) return "The profile is empty. Fill it with `causal run --- PROGRAM`.";
+  if (std::any_of(profile.runs.begin(), profile.runs.end(), died)) return std::nullopt;
   if (!any_slice(profile, [](const profile::Slice&) { return true; })) {
     // A run that stored notes has said why, and knew more than can be guessed from here.
     if (std::any_of(profile.runs.begin(), profile.runs.end(), says_why)) return std::nullopt;
@@ -68,7 +66,6 @@ std::optional<std::string> diagnosis(const profile::Profile& profile, const Repo
   if (report.kinds.empty()) {
     return "Only baselines were measured. Run for longer or again, with a speedup other than 0.";
   }
-
   return "No speedup could be compared with a baseline. Run for longer, or choose a progress point that is reached "
          "more often.";
 }
@@ -95,15 +92,41 @@ void add_stored_notes(const profile::Profile& profile, std::vector<std::string>&
       latest[place->second] = {&note, latest[place->second].second + 1};
     }
   }
+  std::stable_partition(latest.begin(), latest.end(), [](const auto& entry) { return is_death(*entry.first); });
   const std::size_t runs = profile.runs.size();
   for (const auto& [note, count] : latest) {
     notes.push_back(as_sentences(*note, count < runs ? fmt::format(" (in {} of {} runs)", count, runs) : ""));
   }
 }
 
+std::string meaning_of_mark(const std::string& mark) {
+  using profile::Mark;
+  if (mark == profile::name_of(Mark::kOverrun)) return "pauses held the program up far more than was asked";
+  if (mark == profile::name_of(Mark::kThrottled)) return "a CPU quota held the program back";
+  if (mark == profile::name_of(Mark::kFailed)) return "the program crashed, or ended otherwise than the first time";
+  return fmt::format("the run gave the mark \"{}\"", mark);
+}
+
+void add_marks(const profile::Profile& profile, std::vector<std::string>& notes) {
+  std::map<std::string, std::size_t> marked;
+  std::size_t all = 0;
+  for (const profile::Run& run : profile.runs) {
+    all += run.slices.size();
+    for (const auto& [mark, count] : run.marked) {
+      marked[mark] += count;
+      all += count;
+    }
+  }
+  for (const auto& [mark, count] : marked) {
+    notes.push_back(fmt::format("{} of {} experiments {} left out, since {}.", count, all, count == 1 ? "is" : "are",
+                                meaning_of_mark(mark)));
+  }
+}
+
 }  // namespace
 
-void note_point(const PointReport& point, const Series& series, double stalled_share, std::vector<std::string>& notes) {
+void note_point(const PointReport& point, const Series& series, double stalled_share, std::size_t doubted_runs,
+                std::vector<std::string>& notes) {
   const std::string name = '"' + point.point.name + '"' + (point.host ? " on " + *point.host : "");
   const auto any = [&](auto holds) { return std::any_of(series.begin(), series.end(), holds); };
   if (!any([](const Observation& one) { return one.seen->work > 0; })) {
@@ -115,9 +138,13 @@ void note_point(const PointReport& point, const Series& series, double stalled_s
                     name));
   } else if (mostly_compared_across_runs(series)) {
     notes.push_back(
-        fmt::format("Most speedups of {} are compared with other runs, and the intervals do not allow for "
+        fmt::format("Most speedups of {} are compared with other runs, so the intervals are widened for "
                     "drift between runs. Use --speedups 0,N to measure both in one.",
                     name));
+  }
+  if (doubted_runs > 0) {
+    notes.push_back(fmt::format("{} is judged by the runs that raised no doubt: {} left out.", name,
+                                doubted_runs == 1 ? "1 other is" : fmt::format("{} others are", doubted_runs)));
   }
   if (stalled_share >= kNotableStalls && !point.targets.empty()) {
     notes.push_back(
@@ -131,17 +158,8 @@ void note_profile(const profile::Profile& profile, Report& report) {
   std::vector<std::string> notes;
   if (std::optional<std::string> cause = diagnosis(profile, report)) notes.push_back(std::move(*cause));
   add_stored_notes(profile, notes);
+  add_marks(profile, notes);
   notes.insert(notes.end(), profile.notes.begin(), profile.notes.end());
-  std::set<std::vector<std::string>> commands;
-  for (const profile::Run& run : profile.runs) {
-    if (!run.slices.empty() && !run.startup.command.empty()) commands.insert(run.startup.command);
-  }
-  if (commands.size() > 1) {
-    notes.push_back(
-        fmt::format("Runs of {} different commands are pooled. If they are different workloads, give each "
-                    "its own file with `causal run -o FILE`.",
-                    commands.size()));
-  }
   report.notes.insert(report.notes.begin(), notes.begin(), notes.end());
 }
 

@@ -9,7 +9,10 @@
 
 namespace causal::analysis {
 
-void note_point(const PointReport& point, const Series& series, double stalled_share, std::vector<std::string>& notes);
+inline constexpr double kNotableStalls = 0.03;  // Of a point's time.
+
+void note_point(const PointReport& point, const Series& series, double stalled_share, std::size_t doubted_runs,
+                std::vector<std::string>& notes);
 
 // Puts the diagnosis, the runs' own notes and what the reader skipped before the notes on points.
 void note_profile(const profile::Profile& profile, Report& report);

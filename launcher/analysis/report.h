@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -55,15 +56,52 @@ struct Finding {
   double phase_factor = 1;
   Curve curve;
   std::optional<ByPercentile<Curve>> percentiles;
+  std::optional<Interval> noise;        // The interval of `best_gain` before doubts widened it.
+  std::optional<double> waiting_share;  // Of its sampled time. Missing where the runs did not record it.
+  std::string doubt;                    // The id of the one that took the verdict away, if any did.
 };
 
 struct RankedTarget : Finding {
   std::optional<Finding> before;
+  bool untried_before = false;  // The baseline has this code, but no experiment on it.
+};
+
+struct GoneTarget : Finding {
+  bool untried_now = false;  // The code is still there, with no experiment on it.
+};
+
+// A target that was edited or became faster since the baseline.
+struct Change {
+  profile::KnownTarget target;  // As it was.
+  double speedup = 0;           // The share of its time per visit that went away.
+  Bounded predicted;            // For that speedup, by the baseline.
 };
 
 struct EarlierPoint {
   std::optional<double> baseline;
-  std::vector<Finding> gone;
+  std::vector<GoneTarget> gone;
+  std::optional<Bounded> delivered;  // The share of the cost that really went away.
+  std::vector<Change> changes;       // Largest prediction first.
+};
+
+// Something that the runs showed, and that bears on a point's verdicts.
+struct Doubt {
+  std::string id;
+  std::string reason;      // A lower-case clause.
+  bool withholds = false;  // Otherwise it widens intervals.
+};
+
+// The part of the runs in which a point is reached.
+struct Phase {
+  double share = 0;
+  profile::Nanoseconds start{};  // Since a run began: the earliest, and the latest.
+  profile::Nanoseconds end{};
+};
+
+// How long a target runs in a point's baselines.
+struct TargetCost {
+  double per_visit = 0;
+  double samples = 0;  // That this is known from.
 };
 
 struct PointReport {
@@ -75,6 +113,10 @@ struct PointReport {
   std::optional<ByPercentile<double>> baseline_percentiles;
   std::vector<RankedTarget> targets;  // Best first.
   std::optional<EarlierPoint> before;
+  std::vector<Doubt> doubts;
+  std::optional<Phase> phase;   // Missing if it is reached throughout.
+  std::optional<Bounded> cost;  // Like `baseline`, with the stalls, and with an interval for comparing builds.
+  std::map<std::string, TargetCost> target_costs;  // By location.
 };
 
 struct SampleShare {
@@ -87,6 +129,22 @@ struct RunSummary {
   profile::Nanoseconds duration{};
 };
 
+// The runs that had the same binaries, command line and label.
+struct Build {
+  std::size_t number = 0;  // From 1, in the order of their first runs.
+  std::string label;
+  std::vector<std::string> command;
+  std::vector<profile::Binary> binaries;
+  std::vector<std::size_t> runs;  // Indices into the profile that it was found in, oldest first.
+  std::size_t experiments = 0;
+  profile::Nanoseconds time{};  // When its latest run began.
+  bool shown = false;
+};
+
+struct UnattributedShare : profile::Unattributed {
+  double share = 0;
+};
+
 struct Report {
   profile::TargetKind by = profile::TargetKind::kLine;
   std::vector<profile::TargetKind> kinds;  // Those that have experiments.
@@ -95,6 +153,8 @@ struct Report {
   std::optional<double> unattributed_share;
   std::vector<RunSummary> runs;
   std::vector<std::string> notes;
+  std::vector<UnattributedShare> unattributed;  // Most first.
+  std::vector<Build> builds;
 };
 
 }  // namespace causal::analysis

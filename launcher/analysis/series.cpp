@@ -39,6 +39,12 @@ class Streams {
 
 }  // namespace
 
+bool mostly_compared_across_runs(const Series& series) {
+  long balance = 0;
+  for (const Observation& one : series) balance += one.is_baseline() ? 0 : one.interleaved ? -1 : 1;
+  return balance > 0;
+}
+
 std::map<profile::PointId, Series> gather_series(const profile::Profile& profile, const Runs& runs) {
   std::map<profile::PointId, Series> all;
   Streams streams;

@@ -33,6 +33,9 @@ struct Observation {
 // In the order of the runs, and of the slices within each.
 using Series = std::vector<Observation>;
 
+// Whether most speedups have no baseline near them in time.
+bool mostly_compared_across_runs(const Series& series);
+
 std::map<profile::PointId, Series> gather_series(const profile::Profile& profile, const Runs& runs);
 
 }  // namespace causal::analysis

@@ -5,8 +5,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <boost/nowide/utf/utf.hpp>
 #include <cctype>
 #include <cerrno>
+#include <charconv>
 #include <cstdlib>
 #include <cstring>
 
@@ -20,19 +22,16 @@ bool status_shown = false;
 
 // The length of the UTF-8 character that begins `text`, or 0 if it is invalid or could disguise other text.
 std::size_t safe_character_length(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) return lead >= 0x20 && lead != 0x7f ? 1 : 0;
-  const std::size_t length = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
-  if (lead < 0xc2 || lead > 0xf4 || text.size() < length) return 0;
-  char32_t code = lead & (0x7fU >> length);
-  for (std::size_t i = 1; i < length; ++i) {
-    if ((text[i] & 0xc0) != 0x80) return 0;
-    code = code << 6 | (text[i] & 0x3f);
-  }
-  const char32_t least = length == 2 ? 0xa0 : length == 3 ? 0x800 : 0x10000;
-  const bool surrogate = code >= 0xd800 && code <= 0xdfff;
+  const char* end = text.data();
+  const char32_t code = boost::nowide::utf::utf_traits<char>::decode(end, text.data() + text.size());
+  const bool controls = code < 0x20 || (code >= 0x7f && code < 0xa0);
   const bool reorders = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
-  return code < least || code > 0x10ffff || surrogate || reorders ? 0 : length;
+  return !boost::nowide::utf::is_valid_codepoint(code) || controls || reorders ? 0 : end - text.data();
+}
+
+int window_width(std::FILE* stream) {
+  winsize size{};
+  return ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
 }
 
 bool understands_escapes(std::FILE* stream) {
@@ -85,8 +84,9 @@ bool uses_colour(std::FILE* stream) {
 }
 
 int terminal_width(std::FILE* stream) {
-  winsize size{};
-  return ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+  int columns = 0;
+  if (const char* asked = std::getenv("COLUMNS")) std::from_chars(asked, asked + std::strlen(asked), columns);
+  return columns > 0 ? columns : window_width(stream);
 }
 
 void print_output(std::string_view content) {
@@ -107,7 +107,7 @@ void show_status(std::string_view text) {
   const pid_t foreground = tcgetpgrp(STDERR_FILENO);
   if (foreground > 0 && foreground != getpgrp()) return;
   std::string line = printable(text);
-  const int width = terminal_width(stderr);
+  const int width = window_width(stderr);
   if (width > 1 && line.size() >= static_cast<std::size_t>(width)) {
     std::size_t end = width - 1;
     while (end > 0 && (line[end] & 0xc0) == 0x80) --end;

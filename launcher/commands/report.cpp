@@ -9,6 +9,7 @@
 #include "commands/commands.h"
 #include "heap/report.h"
 #include "profile/target.h"
+#include "report/options.h"
 
 namespace causal::commands {
 namespace {
@@ -19,33 +20,49 @@ struct Options {
   cli::Words files;
   std::string by;
   std::optional<std::int64_t> top;
+  std::string format;
   bool json = false;
+  bool needs_result = false;
 };
 
-int report_profiles(const Options& options) {
-  report::Request request = options.request;
-  request.by = profile::target_kind_named(options.by);
-  analysis::Report result = report::build(request);
+std::string spelled(analysis::Report result, const Options& options) {
   if (options.json) {
     for (analysis::PointReport& point : result.points) {
       const auto top = static_cast<std::size_t>(options.top.value_or(0));
       if (top > 0 && point.targets.size() > top) point.targets.resize(top);
     }
-    cli::print_output(report::to_json(result) + '\n');
-    return 0;
+    return report::to_json(result) + '\n';
   }
   report::TextStyle style{cli::uses_colour(stdout), cli::terminal_width(stdout)};
+  if (options.format == "markdown") style = {.markdown = true};
   if (options.top) style.most_rows = *options.top;
-  cli::print_output(report::to_text(result, style));
+  return options.format == "editor" ? report::to_editor_rows(result, style.most_rows) : report::to_text(result, style);
+}
+
+int report_profiles(const Options& options) {
+  report::Request request = options.request;
+  request.by = profile::target_kind_named(options.by);
+  const analysis::Report result = report::build(request);
+  cli::print_output(spelled(result, options));
+  if (options.format == "editor" && !report::has_result(result))
+    cli::print_note("no target has a verdict; `causal report` says why");
+  if (options.needs_result) report::require_result(result);
   return 0;
 }
 
 int execute(Options& options) {
   if (options.top.value_or(0) < 0) throw Error("--top is negative", "Give a count, or 0 for all.", exit_status::kUsage);
+  if (options.json && !options.format.empty())
+    throw Error("--json and --format are both given", "Choose one.", exit_status::kUsage);
   cli::Words& inputs = options.request.inputs;
   inputs.insert(inputs.end(), options.files.begin(), options.files.end());
   if (inputs.empty()) inputs = {report::default_input()};
   if (!options.heap.applies_to(inputs)) return report_profiles(options);
+  const report::Request& request = options.request;
+  if (!options.format.empty() || options.needs_result || !request.builds.empty() || !request.window.is_whole_run()) {
+    throw Error("--format, --fail-if-no-result, --build, --from and --to do not apply to a heap file",
+                "Leave them out.", exit_status::kUsage);
+  }
   cli::print_output(heap::report(inputs.front(), options.heap, options.json));
   return 0;
 }
@@ -63,26 +80,35 @@ cli::Command report() {
           {
               {"files", "FILE", "Profiles to read, as with -i.", &options->files},
               {"-i,--input", "FILE",
-               "A profile to read, or - for standard input; several are pooled (default: profile.jsonl).",
+               "A profile to read, or - for standard input; the latest builds of several are pooled (default: "
+               "profile.jsonl).",
                &request.inputs},
               {"--json", "", "Print the report as JSON.", &options->json},
+              {"--format",
+               "FORMAT",
+               "Print text, Markdown, or FILE:LINE: rows for an editor (default: text).",
+               &options->format,
+               {"text", "markdown", "editor"}},
+              {"--fail-if-no-result", "", "Exit with status 3 if no target has a verdict.", &options->needs_result},
               {"--by",
                "KIND",
                "Show the experiments on lines, functions, files or classes of wait (default: line, or the kind there "
                "is).",
                &options->by,
                {"line", "function", "file", "wait"}},
-              {"--baseline", "FILE", "A profile from before a change, to compare with; several are pooled.",
+              {"--baseline", "FILE",
+               "What to compare with: a profile from before a change, or a build in this one, such as previous.",
                &request.baselines},
               {"--split-hosts", "", "Report on each host apart.", &request.split_hosts},
               {"--top", "N", "Show the best N targets of each point, or 0 for all (default: 10, and all in JSON).",
                &options->top},
               {"--point", "NAME", "Show only this progress point; may be repeated.", &request.points},
           },
-      .examples = {"causal report", "causal report --json -i profile.jsonl",
+      .examples = {"causal report", "causal report --json -i profile.jsonl", "causal report --baseline previous",
                    "causal report -i new.jsonl --baseline old.jsonl", "causal report --split-hosts profile-*.jsonl"},
       .execute = [options](const cli::Words&) { return execute(*options); },
   };
+  for (const cli::Option& option : report::selection_options(request)) command.options.push_back(option);
   options->heap.add_options(command.options);
   return command;
 }

@@ -66,6 +66,11 @@ std::optional<profile::Note> progress_trouble(const Facts& facts) {
     return profile::Note{"progress", "too few runs: with --end-to-end, each run of the program is one experiment",
                          fmt::format("Repeat it with --runs {}.", kEnoughRuns)};
   }
+  if (facts.visits == 0 && !facts.is_over) {
+    return profile::Note{"progress", "no progress point has been reached yet",
+                         "That is no fault if a later phase reaches one: experiments begin then. Otherwise put "
+                         "COZ_PROGRESS where a unit of work ends, or name that place with --progress."};
+  }
   if (facts.visits == 0) {
     return profile::Note{"progress", "no progress point has been reached",
                          "Put COZ_PROGRESS where a unit of work ends, or name that place with --progress (`causal "

@@ -10,16 +10,16 @@ namespace causal::profile {
 namespace {
 
 constexpr std::size_t kChunk = 256 << 10;
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 // A file system leaves zeros where a crash lost data, and some editors end a file with Ctrl-Z.
 constexpr std::string_view kPadding(" \t\0\x1a", 4);
+// The same, and the bytes of a byte order mark. No record begins with one of them.
+constexpr std::string_view kLeadIn(" \t\0\x1a\xef\xbb\xbf", 7);
 
 }  // namespace
 
 std::optional<std::string_view> Lines::next() {
-  while (std::optional<std::string_view> line = next_raw()) {
-    if (line->starts_with(kByteOrderMark)) line->remove_prefix(kByteOrderMark.size());
-    const std::size_t first = line->find_first_not_of(kPadding);
+  while (const std::optional<std::string_view> line = next_raw()) {
+    const std::size_t first = line->find_first_not_of(kLeadIn);
     if (first != std::string_view::npos) return line->substr(first, line->find_last_not_of(kPadding) + 1 - first);
   }
   return std::nullopt;

@@ -1,9 +1,12 @@
 // One or more profiles in memory, with Coz's records and ours in the same terms.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "profile/records.h"
@@ -47,7 +50,11 @@ struct SampleTotals {
   double count = 0;
   Nanoseconds time{};
   ByPoint baseline_time;
+  std::optional<Nanoseconds> waited;
 };
+
+// Unattributed time is added up by process, binary, function and reason.
+using UnattributedPlace = std::tuple<std::string, std::string, std::string, Unattributed::Reason>;
 
 struct Run {
   Startup startup;
@@ -57,6 +64,17 @@ struct Run {
   std::map<TargetId, SampleTotals> samples;
   Runtime runtime;
   std::vector<Note> notes;
+  std::size_t input = 0;                                   // Which of the files that were read holds it.
+  std::map<std::string, std::set<std::string>> build_ids;  // By the binary's path.
+  // What this run said of its targets. In another build, the same line may hold other code.
+  std::map<TargetId, KnownTarget> described;
+  std::map<std::string, std::size_t> marked;  // How many slices had each mark. They are not among `slices`.
+  std::map<UnattributedPlace, Nanoseconds> unattributed;
+
+  // In real time. A run that was killed has slices beyond the last time that it wrote.
+  Nanoseconds duration() const {
+    return slices.empty() ? runtime.time : std::max(runtime.time, slices.back().start + slices.back().duration);
+  }
 };
 
 struct Profile {

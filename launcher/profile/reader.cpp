@@ -10,9 +10,12 @@
 #include <fstream>
 #include <set>
 #include <unordered_map>
+#include <utility>
 
 #include "cli/error.h"
 #include "profile/lines.h"
+#include "profile/names.h"
+#include "profile/record_type.h"
 #include "profile/syntax.h"
 #include "profile/target.h"
 
@@ -26,35 +29,15 @@ constexpr double kLatestDate = 8e18;
 constexpr std::size_t kMostLinesListed = 5;
 constexpr std::size_t kMostLinesBeforeARecord = 100;
 
-enum class RecordType { kUnknown, kIncomplete, kStartup, kExperiment, kThroughput, kLatency, kSamples, kRuntime, kEnd };
-
-RecordType classify(const ParsedRecord& record) {
-  const auto needs = [&](RecordType type, std::string_view text, std::initializer_list<std::string_view> numbers) {
-    const bool whole = std::all_of(numbers.begin(), numbers.end(), [&](auto key) { return record.number(key); });
-    return whole && (text.empty() || !record.text(text).empty()) ? type : RecordType::kIncomplete;
-  };
-  const std::string_view type = record.type();
-  if (type == "experiment") return needs(RecordType::kExperiment, "selected", {"speedup", "duration"});
-  if (type == "throughput-point" || type == "progress-point") return needs(RecordType::kThroughput, "", {"delta"});
-  if (type == "latency-point") return needs(RecordType::kLatency, "", {"arrivals", "difference"});
-  if (type == "samples") return needs(RecordType::kSamples, "location", {"count"});
-  if (type == "startup") return needs(RecordType::kStartup, "", {"time"});
-  if (type == "runtime") return needs(RecordType::kRuntime, "", {"time"});
-  if (type == "shutdown") return needs(RecordType::kEnd, "", {"time"});
-  return RecordType::kUnknown;
-}
-
-bool is_whole(RecordType type) { return type != RecordType::kUnknown && type != RecordType::kIncomplete; }
-
-bool is_torn_startup(std::string_view line) {
-  return !line.ends_with('}') && (line.starts_with(R"({"type":"startup")") || line.starts_with("startup\ttime"));
-}
-
 Nanoseconds as_time(long double value, double most = kLongestTime) {
   return Nanoseconds(static_cast<std::int64_t>(std::clamp<long double>(value, 0, most)));
 }
 
 void accumulate(Nanoseconds& total, Nanoseconds more) { total = as_time((total + more).count()); }
+
+void accumulate(std::optional<Nanoseconds>& total, Nanoseconds more) {
+  total = as_time((total.value_or(Nanoseconds{}) + more).count());
+}
 
 void accumulate(ByPoint& totals, const std::vector<double>& more) {
   totals.resize(std::max(totals.size(), more.size()));
@@ -78,41 +61,38 @@ struct Skipped {
   }
 };
 
-[[noreturn]] void refuse(const std::string& name, std::string_view first_line) {
-  const auto fail = [&](std::string_view what, const std::string& remedy) {
-    return Error(fmt::format("{} is {}", name, what), remedy);
-  };
-  if (first_line.starts_with("\x1f\x8b"))
-    throw fail("compressed", "Unpack it, or pipe it: zcat FILE | causal report -i -");
-  if (first_line.starts_with("\xff\xfe") || first_line.starts_with("\xfe\xff")) {
-    throw fail("in UTF-16", "Convert it: iconv -f UTF-16 -t UTF-8 FILE | causal report -i -");
-  }
-  throw fail("not a profile", "Name a file that `causal run` or Coz wrote, such as profile.jsonl or profile.coz.");
+[[noreturn]] void refuse(const std::string& name) {
+  throw Error(fmt::format("{} is not a profile", name),
+              "Name a file that `causal run` or Coz wrote, such as profile.jsonl or profile.coz.\n"
+              "If it is compressed or not in UTF-8, pipe it through zcat or iconv: zcat FILE | causal report -i -");
 }
+
+Nanoseconds part_of(Nanoseconds time, double share) { return as_time(static_cast<long double>(time.count()) * share); }
 
 }  // namespace
 
 class Reader::Assembler {
  public:
-  explicit Assembler(std::vector<std::string> only_runs) : only_runs_(only_runs.begin(), only_runs.end()) {}
+  Assembler(std::vector<std::string> only_runs, Window window)
+      : only_runs_(only_runs.begin(), only_runs.end()), window_(window) {}
 
   // False if this file was read before, by whatever path.
   bool is_new(const struct stat& status) { return files_.emplace(status.st_dev, status.st_ino).second; }
 
   void read(std::istream& stream, const std::string& name) {
-    file_ = {.name = name};
+    file_ = {.name = name, .number = file_.number + 1};
     Lines lines(stream, name);
-    std::string first_line;
+    bool blank = true;
     bool recognised = false;
     while (const std::optional<std::string_view> line = lines.next()) {
-      if (first_line.empty()) first_line = *line;
+      blank = false;
       file_.line = lines.number();
       const RecordType type = record_.parse(*line) ? classify(record_) : RecordType::kIncomplete;
       recognised = recognised || is_whole(type) || is_torn_startup(*line);
       if (!recognised && file_.damaged.count + file_.unknown.count > kMostLinesBeforeARecord) break;
       take(type);
     }
-    if (!recognised && !first_line.empty()) refuse(name, first_line);
+    if (!recognised && !blank) refuse(name);
     file_.damaged.report("damaged record was", "damaged records were", name, profile_);
     file_.unknown.report("record of an unknown type was", "records of unknown types were", name, profile_);
     file_.impossible.report("experiment had an impossible duration and was",
@@ -120,7 +100,14 @@ class Reader::Assembler {
     file_.repeated.report("run that had been read already was", "runs that had been read already were", name, profile_);
   }
 
-  Profile finish() { return std::move(profile_); }
+  Profile finish() {
+    for (Run& run : profile_.runs) {
+      std::erase_if(run.slices, [&](const Slice& slice) {
+        return window_.share_of(slice.start, slice.start + slice.duration) < 1;
+      });
+    }
+    return std::move(profile_);
+  }
 
  private:
   // kLost: the points that follow belong to an experiment that was skipped, and noted or unwanted.
@@ -128,6 +115,7 @@ class Reader::Assembler {
 
   struct File {
     std::string name;
+    std::size_t number = 0;
     std::size_t line = 0;
     std::optional<std::size_t> coz_run;
     std::set<std::string, std::less<>> repeated_runs;
@@ -158,7 +146,7 @@ class Reader::Assembler {
     if (id.empty() && !file_.coz_run) file_.coz_run = next;
     const std::size_t index =
         id.empty() ? file_.coz_run.value_or(next) : runs_.try_emplace(std::string(id), next).first->second;
-    if (index == next) profile_.runs.push_back({.from_coz = id.empty()});
+    if (index == next) profile_.runs.push_back({.from_coz = id.empty(), .input = file_.number});
     return &profile_.runs[index];
   }
 
@@ -182,6 +170,7 @@ class Reader::Assembler {
                     std::string(record_.text("host")),
                     std::string(record_.text("machine")),
                     std::string(record_.text("sampler"))};
+    run->startup.label = record_.text("label");
     if (record_.has("rank")) run->startup.rank = static_cast<int>(std::min(count("rank"), 1e9));
   }
 
@@ -190,8 +179,12 @@ class Reader::Assembler {
     const long double speedup = record_.number("speedup").value_or(0);
     if (duration < 1 || duration > kLongestTime) return file_.impossible.add(file_.line);
     if (speedup < 0 || speedup > 1) return file_.damaged.add(file_.line);
-    const std::optional<TargetId> target = take_target("selected");
+    const std::optional<TargetId> target = take_target("selected", run);
     if (!target) return;
+    if (const std::string_view mark = record_.text("mark"); !mark.empty()) {
+      if (window_.share_of(time("start"), time("start")) > 0) ++run.marked[std::string(mark)];
+      return;
+    }
     Slice slice{*target,
                 std::round(static_cast<double>(speedup) * 1e6) / 1e6,
                 time("start"),
@@ -204,7 +197,7 @@ class Reader::Assembler {
     }
     run.slices.push_back(std::move(slice));
     file_.owner = Owner::kSlice;
-    file_.owning_run = &run - profile_.runs.data();
+    file_.owning_run = index_of(run);
   }
 
   void take_point(RecordType type) {
@@ -235,18 +228,19 @@ class Reader::Assembler {
     slice.measurements.push_back(std::move(seen));
   }
 
-  // Coz writes totals so far, and we write increments.
+  // Coz writes totals so far, which cannot be cut to a window. We write increments, then the time that they cover.
   void take_samples(Run& run) {
-    const std::optional<TargetId> target = take_target("location");
+    const std::optional<TargetId> target = take_target("location", run);
     if (!target) return;
-    SampleTotals& totals = run.samples[*target];
     if (run.from_coz) {
       const Nanoseconds all = as_time(count("count") * kCozPeriod.count());
-      totals = {count("count"), all, {all}};
+      if (window_.is_whole_run()) run.samples[*target] = {count("count"), all, {all}};
       return;
     }
+    SampleTotals& totals = (window_.is_whole_run() ? run.samples : untimed_samples_[index_of(run)])[*target];
     totals.count += count("count");
     accumulate(totals.time, time("time"));
+    if (record_.has("waited")) accumulate(totals.waited, time("waited"));
     accumulate(totals.baseline_time, record_.numbers("baseline_time"));
   }
 
@@ -255,19 +249,53 @@ class Reader::Assembler {
       run.runtime = {time("time"), {time("time")}};
       return;
     }
+    if (record_.has("note") || record_.has("cause")) return take_note(run);
+    if (record_.has("build_id")) {
+      run.build_ids[std::string(record_.text("binary"))].emplace(record_.text("build_id"));
+    } else if (record_.has("reason")) {
+      take_unattributed(run);
+    } else {
+      take_increment(run);
+    }
+  }
+
+  // One that straddles an end of the window counts in part towards the shares of samples. It is kept out of the
+  // baselines' times, where the code of another phase would bend the phase correction.
+  void take_increment(Run& run) {
+    const Nanoseconds start = run.runtime.time;
     accumulate(run.runtime.time, time("time"));
-    accumulate(run.runtime.baselines, record_.numbers("baselines"));
+    const double share = last_shares_[index_of(run)] = window_.share_of(start, run.runtime.time);
+    if (share == 1) accumulate(run.runtime.baselines, record_.numbers("baselines"));
     if (record_.has("points")) run.runtime.points = record_.texts("points");
-    accumulate(run.runtime.sampled, time("sampled"));
-    accumulate(run.runtime.unattributed, time("unattributed"));
-    if (!record_.has("note") && !record_.has("cause")) return;
+    accumulate(run.runtime.sampled, part_of(time("sampled"), share));
+    accumulate(run.runtime.unattributed, part_of(time("unattributed"), share));
+    for (const auto& [target, more] : std::exchange(untimed_samples_[index_of(run)], {})) {
+      SampleTotals& totals = run.samples[target];
+      totals.count += more.count * share;
+      accumulate(totals.time, part_of(more.time, share));
+      if (more.waited) accumulate(totals.waited, part_of(*more.waited, share));
+      totals.baseline_time.resize(std::max(totals.baseline_time.size(), more.baseline_time.size()));
+      for (std::size_t i = 0; share == 1 && i < more.baseline_time.size(); ++i)
+        accumulate(totals.baseline_time[i], more.baseline_time[i]);
+    }
+  }
+
+  // It covers the same time as the increment before it.
+  void take_unattributed(Run& run) {
+    const double share = window_.is_whole_run() ? 1 : last_shares_[index_of(run)];
+    const UnattributedPlace place(record_.text("process"), record_.text("binary"), record_.text("function"),
+                                  reason_named(record_.text("reason")));
+    if (share > 0) accumulate(run.unattributed[place], part_of(time("spent"), share));
+  }
+
+  void take_note(Run& run) const {
     Note note{std::string(record_.text("note")), std::string(record_.text("cause")),
               std::string(record_.text("remedy"))};
     std::erase_if(run.notes, [&](const Note& earlier) { return earlier.id == note.id; });
     if (!note.cause.empty()) run.notes.push_back(std::move(note));
   }
 
-  std::optional<TargetId> take_target(std::string_view location_key) {
+  std::optional<TargetId> take_target(std::string_view location_key, Run& run) {
     const std::optional<TargetKind> kind =
         record_.has("kind") ? target_kind_named(record_.text("kind")) : TargetKind::kLine;
     if (!kind) {
@@ -277,24 +305,20 @@ class Reader::Assembler {
     const std::string_view location = record_.text(location_key);
     const auto [entry, added] = targets_.try_emplace(key(*kind, location), TargetId(targets_.size()));
     if (added) profile_.targets.push_back({{*kind, std::string(location)}});
-    KnownTarget& target = profile_.targets[static_cast<std::size_t>(entry->second)];
-    if (record_.has("function")) target.function = record_.text("function");
-    if (record_.has("text")) target.text = record_.text("text");
-    if (record_.has("file_hash")) take_hash(target, record_.text("file_hash"));
+    if (record_.has("function") || record_.has("text") || record_.has("file_hash")) {
+      describe(profile_.targets[static_cast<std::size_t>(entry->second)]);
+      describe(run.described.try_emplace(entry->second, KnownTarget{{*kind, std::string(location)}}).first->second);
+    }
     return entry->second;
   }
 
-  void take_hash(KnownTarget& target, std::string_view hash) {
-    target.file_hash = hash;
-    const std::string file = source_place(target).file;
-    std::set<std::string>& versions = source_versions_[file];
-    if (versions.emplace(hash).second && versions.size() == 2) {
-      profile_.notes.push_back(
-          fmt::format("{} changed between runs that are pooled here. Give each version its own "
-                      "file with `causal run -o FILE`, and compare them with --baseline.",
-                      file));
-    }
+  void describe(KnownTarget& target) const {
+    if (record_.has("function")) target.function = record_.text("function");
+    if (record_.has("text")) target.text = record_.text("text");
+    if (record_.has("file_hash")) target.file_hash = record_.text("file_hash");
   }
+
+  std::size_t index_of(const Run& run) const { return &run - profile_.runs.data(); }
 
   std::vector<LatencyBucket> histogram() const {
     const std::vector<double> numbers = record_.numbers("histogram");
@@ -321,18 +345,21 @@ class Reader::Assembler {
   }
 
   std::set<std::string, std::less<>> only_runs_;
+  Window window_;
   std::set<std::pair<dev_t, ino_t>> files_;
   Profile profile_;
   std::unordered_map<std::string, std::size_t> runs_;
   std::unordered_map<std::string, TargetId> targets_;
   std::unordered_map<std::string, PointId> points_;
-  std::unordered_map<std::string, std::set<std::string>> source_versions_;
+  std::map<std::size_t, std::map<TargetId, SampleTotals>> untimed_samples_;  // By run, until their runtime record.
+  std::map<std::size_t, double> last_shares_;  // By run: how much of its last increment was in the window.
   File file_;
   ParsedRecord record_;
   std::string key_;
 };
 
-Reader::Reader(std::vector<std::string> only_runs) : assembler_(std::make_unique<Assembler>(std::move(only_runs))) {}
+Reader::Reader(std::vector<std::string> only_runs, Window window)
+    : assembler_(std::make_unique<Assembler>(std::move(only_runs), window)) {}
 Reader::~Reader() = default;
 
 void Reader::read_file(const std::string& path) {
@@ -352,16 +379,5 @@ void Reader::read_file(const std::string& path) {
 void Reader::read(std::istream& stream, const std::string& name) { assembler_->read(stream, name); }
 
 Profile Reader::finish() && { return assembler_->finish(); }
-
-bool begins_as_profile(std::istream& stream) {
-  try {
-    Lines lines(stream, "");
-    const std::optional<std::string_view> line = lines.next();
-    ParsedRecord record;
-    return !line || is_torn_startup(*line) || (record.parse(*line) && is_whole(classify(record)));
-  } catch (const Error&) {
-    return false;
-  }
-}
 
 }  // namespace causal::profile

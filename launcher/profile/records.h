@@ -95,6 +95,7 @@ struct Samples {
   ByPoint baseline_time;  // The part of `time` that fell in the baselines that measured each point.
   std::string text;       // For a line: its source text, trimmed, by which it is found again after it moves.
   std::string file_hash;  // Of the source file as it was during the run; empty if it could not be read.
+  std::optional<Nanoseconds> waited;  // The part of `time` in which it waited for a timer, a device or an outside peer.
 };
 
 // Sampled time that could be given to no line. An increment, like Samples.

@@ -154,6 +154,7 @@ void Writer::write(const std::vector<Samples>& samples, const Runtime& runtime) 
     state_->add_once(record, entry.target, "text", entry.text);
     state_->add_once(record, entry.target, "file_hash", entry.file_hash);
     record.integer("time", entry.time.count()).integers("baseline_time", counts_of(entry.baseline_time));
+    if (entry.waited) record.integer("waited", entry.waited->count());
     lines += record.integer("count", whole(entry.count)).line();
   }
   RecordBuilder record = state_->record("runtime");

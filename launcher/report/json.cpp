@@ -1,6 +1,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "profile/names.h"
 #include "profile/target.h"
 #include "report/report.h"
 
@@ -69,7 +70,9 @@ Json finding(const analysis::Finding& found) {
   object["best_speedup"] = found.best_speedup;
   object["levels_off_at"] = number(found.levels_off_at);
   object["verdict"] = verdict(found.verdict);
+  object["doubt"] = found.doubt.empty() ? Json() : Json(found.doubt);
   object["sample_share"] = number(found.sample_share);
+  if (found.waiting_share) object["waiting_share"] = number(found.waiting_share);
   object["experiments"] = found.experiments;
   object["phase_factor"] = number(found.phase_factor);
   if (!found.target.file_hash.empty()) object["file_hash"] = found.target.file_hash;
@@ -78,9 +81,35 @@ Json finding(const analysis::Finding& found) {
   return object;
 }
 
-Json ranked(const analysis::RankedTarget& target) {
+Json ranked(const analysis::RankedTarget& target, const analysis::PointReport& point) {
   Json object = finding(target);
+  if (point.phase) object["whole_run_gain"] = number(target.best_gain.value * point.phase->share);
   if (target.before) object["before"] = finding(*target.before);
+  if (target.untried_before) object["untried_before"] = true;
+  return object;
+}
+
+Json doubt(const analysis::Doubt& entry) {
+  return {{"id", entry.id}, {"effect", entry.withholds ? "withholds" : "widens"}, {"reason", entry.reason}};
+}
+
+Json change(const analysis::Change& entry) {
+  Json object = identity(entry.target);
+  object["speedup"] = number(entry.speedup);
+  add_bounded(object, "predicted", "predicted_", entry.predicted);
+  return object;
+}
+
+Json earlier(const analysis::EarlierPoint& before) {
+  Json object;
+  object["baseline"] = number(before.baseline);
+  object["gone"] = list(before.gone, [](const analysis::GoneTarget& target) {
+    Json entry = finding(target);
+    if (target.untried_now) entry["untried_now"] = true;
+    return entry;
+  });
+  if (before.delivered) add_bounded(object, "delivered", "delivered_", *before.delivered);
+  object["changes"] = list(before.changes, change);
   return object;
 }
 
@@ -95,11 +124,33 @@ Json point(const analysis::PointReport& result) {
   if (result.baseline_percentiles) {
     object["baseline_percentiles"] = by_percentile(*result.baseline_percentiles, [](double ns) { return number(ns); });
   }
-  object["targets"] = list(result.targets, ranked);
-  if (result.before) {
-    object["before"]["baseline"] = number(result.before->baseline);
-    object["before"]["gone"] = list(result.before->gone, finding);
+  object["doubts"] = list(result.doubts, doubt);
+  if (const auto& phase = result.phase) {
+    object["phase"] = {{"share", number(phase->share)}, {"start", phase->start.count()}, {"end", phase->end.count()}};
   }
+  object["targets"] = list(result.targets, [&](const auto& target) { return ranked(target, result); });
+  if (result.before) object["before"] = earlier(*result.before);
+  return object;
+}
+
+Json unattributed(const analysis::UnattributedShare& place) {
+  return {{"process", place.process},   {"binary", place.binary},
+          {"function", place.function}, {"reason", profile::name_of(place.reason)},
+          {"time", place.time.count()}, {"share", number(place.share)}};
+}
+
+Json build_entry(const analysis::Build& entry) {
+  Json object;
+  object["number"] = entry.number;
+  object["label"] = entry.label;
+  object["command"] = entry.command;
+  object["binaries"] = list(entry.binaries, [](const profile::Binary& binary) {
+    return Json{{"path", binary.path}, {"build_id", binary.build_id}};
+  });
+  object["runs"] = entry.runs.size();
+  object["experiments"] = entry.experiments;
+  object["time"] = entry.time.count();
+  object["shown"] = entry.shown;
   return object;
 }
 
@@ -118,6 +169,7 @@ Json run(const analysis::RunSummary& summary) {
   object["machine"] = startup.machine;
   object["sampler"] = startup.sampler;
   if (startup.rank) object["rank"] = *startup.rank;
+  if (!startup.label.empty()) object["label"] = startup.label;
   object["time"] = startup.time.count();
   object["duration"] = summary.duration.count();
   return object;
@@ -130,11 +182,13 @@ std::string to_json(const analysis::Report& report) {
   object["format"] = "causal-report";
   object["version"] = kReportVersion;
   object["by"] = profile::name_of(report.by);
-  object["kinds"] = list(report.kinds, profile::name_of);
+  object["kinds"] = list(report.kinds, [](profile::TargetKind kind) { return profile::name_of(kind); });
   object["points"] = list(report.points, point);
   object["samples"] = list(report.samples, sample);
   object["unattributed_share"] = number(report.unattributed_share);
+  object["unattributed"] = list(report.unattributed, unattributed);
   object["runs"] = list(report.runs, run);
+  object["builds"] = list(report.builds, build_entry);
   object["notes"] = report.notes;
   return object.dump(-1, ' ', false, Json::error_handler_t::replace);
 }

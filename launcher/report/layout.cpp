@@ -5,13 +5,14 @@
 #include <algorithm>
 
 #include "cli/terminal.h"
+#include "report/markdown.h"
 
 namespace causal::report {
 namespace {
 
 constexpr std::string_view kGap = "  ";
-constexpr std::size_t kNarrowestStart = 8;
-constexpr std::size_t kNarrowestEnd = 16;
+constexpr std::size_t kNarrowestName = 10;
+constexpr std::size_t kNarrowestPlace = 16;
 
 // In a terminal's cells, as fmt reckons them when it pads: East Asian characters and emoji take two.
 std::size_t width_of(std::string_view text) {
@@ -21,20 +22,15 @@ std::size_t width_of(std::string_view text) {
 
 bool continues_character(char byte) { return (byte & 0xc0) == 0x80; }
 
-std::string cut(std::string_view text, std::size_t width, bool keep_end) {
+// Keeps the end, which has the line's number or the function's own name.
+std::string cut(std::string_view text, std::size_t width) {
   if (width_of(text) <= width) return std::string(text);
-  const auto part = [&](std::size_t bytes) {
-    return keep_end ? text.substr(text.size() - bytes) : text.substr(0, bytes);
-  };
-  std::size_t bytes = std::min(text.size() - 1, 4 * width);
-  while (bytes > 0 &&
-         (continues_character(text[keep_end ? text.size() - bytes : bytes]) || width_of(part(bytes)) >= width)) {
-    --bytes;
-  }
-  return keep_end ? "…" + std::string(part(bytes)) : std::string(part(bytes)) + "…";
+  text.remove_prefix(text.size() - std::min(text.size() - 1, 4 * width));
+  while (!text.empty() && (continues_character(text.front()) || width_of(text) >= width)) text.remove_prefix(1);
+  return "…" + std::string(text);
 }
 
-// Takes from the widest column that may be cut. Ends, which name a line, are spared more than starts.
+// Takes from the widest column that may be cut.
 void shrink(const std::vector<Column>& columns, std::vector<std::size_t>& widths, std::size_t room) {
   std::size_t total = 0;
   for (std::size_t& width : widths) {
@@ -45,10 +41,10 @@ void shrink(const std::vector<Column>& columns, std::vector<std::size_t>& widths
     std::size_t* widest = nullptr;
     std::size_t most = 0;
     for (std::size_t i = 0; i < columns.size(); ++i) {
-      const bool end = columns[i].fit == Column::Fit::kKeepEnd;
-      if (!end && columns[i].fit != Column::Fit::kKeepStart) continue;
+      const bool place = columns[i].fit == Column::Fit::kPlace;
+      if (!place && columns[i].fit != Column::Fit::kName) continue;
       const std::size_t spare =
-          (widths[i] - std::min(widths[i], end ? kNarrowestEnd : kNarrowestStart)) * (end ? 1 : 2);
+          (widths[i] - std::min(widths[i], place ? kNarrowestPlace : kNarrowestName)) * (place ? 1 : 2);
       if (spare > most) widest = &widths[i];
       most = std::max(most, spare);
     }
@@ -64,6 +60,10 @@ std::string Layout::toned(const std::string& text, Tone tone) const {
 }
 
 void Layout::paragraph(std::string_view text, Tone tone) {
+  if (markdown_) {
+    text_ += markdown_paragraph(text, tone);
+    return;
+  }
   const std::string shown = cli::printable(text);
   std::string line;
   for (std::string_view rest = shown; !rest.empty();) {
@@ -79,6 +79,10 @@ void Layout::paragraph(std::string_view text, Tone tone) {
 }
 
 void Layout::table(const std::vector<Column>& columns, const std::vector<std::vector<Cell>>& rows) {
+  if (markdown_) {
+    text_ += markdown_table(columns, rows);
+    return;
+  }
   std::vector<std::size_t> widths(columns.size());
   std::vector<Cell> headings;
   for (std::size_t i = 0; i < columns.size(); ++i) {
@@ -91,7 +95,7 @@ void Layout::table(const std::vector<Column>& columns, const std::vector<std::ve
     std::string line;
     for (std::size_t i = 0; i < columns.size(); ++i) {
       if (widths[i] == 0) continue;
-      const std::string text = cut(cli::printable(row[i].text), widths[i], columns[i].fit == Column::Fit::kKeepEnd);
+      const std::string text = cut(cli::printable(row[i].text), widths[i]);
       const std::string padding(widths[i] - width_of(text), ' ');
       line += kGap;
       line += columns[i].fit == Column::Fit::kRight ? padding + toned(text, row[i].tone)

@@ -1,4 +1,4 @@
-// Text fitted to a terminal's width. Whatever passes through here is made printable.
+// Text fitted to a terminal's width, or spelled as Markdown. Whatever passes through here is made printable.
 #pragma once
 
 #include <cstddef>
@@ -12,7 +12,8 @@ namespace causal::report {
 enum class Tone { kPlain = 0, kBold = 1, kFaint = 2, kBad = 31, kGood = 32 };
 
 struct Column {
-  enum class Fit { kLeft, kRight, kKeepStart, kKeepEnd };  // The last two are aligned left, and may be cut.
+  // The last two are aligned left, and may lose their start. A name gives way sooner than a place.
+  enum class Fit { kLeft, kRight, kName, kPlace };
 
   std::string heading;
   Fit fit = Fit::kLeft;
@@ -25,7 +26,7 @@ struct Cell {
 
 class Layout {
  public:
-  Layout(std::size_t width, bool colour) : width_(width), colour_(colour) {}
+  Layout(std::size_t width, bool colour, bool markdown = false) : width_(width), colour_(colour), markdown_(markdown) {}
 
   std::size_t width() const { return width_; }
 
@@ -42,6 +43,7 @@ class Layout {
 
   std::size_t width_;
   bool colour_;
+  bool markdown_;
   std::string text_;
 };
 

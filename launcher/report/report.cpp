@@ -4,37 +4,52 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <set>
 
 #include "analysis/analyse.h"
 #include "analysis/before.h"
 #include "cli/error.h"
 #include "cli/terminal.h"
-#include "profile/reader.h"
+#include "report/selection.h"
 
 namespace causal::report {
 namespace {
 
 constexpr std::size_t kMostPointsListed = 20;
 
-profile::Profile read(const std::vector<std::string>& paths, const std::vector<std::string>& only_runs) {
-  profile::Reader reader(only_runs);
-  for (const std::string& path : paths) reader.read_file(path);
-  return std::move(reader).finish();
-}
-
 void require_point(const profile::Profile& profile, const std::string& name) {
+  std::set<profile::PointId> measured;
+  for (const profile::Run& run : profile.runs) {
+    for (const profile::Slice& slice : run.slices) {
+      for (const profile::Measurement& seen : slice.measurements) measured.insert(seen.point);
+    }
+  }
   std::string names;
-  for (std::size_t i = 0; i < profile.points.size(); ++i) {
-    if (profile.points[i].name == name) return;
-    if (i < kMostPointsListed) names += (i == 0 ? "" : ", ") + cli::shell_quoted(profile.points[i].name);
+  std::size_t listed = 0;
+  for (const profile::PointId point : measured) {
+    if (profile[point].name == name) return;
+    if (listed++ < kMostPointsListed) names += (names.empty() ? "" : ", ") + cli::shell_quoted(profile[point].name);
   }
   throw Error(fmt::format("the profile has no progress point named {}", cli::shell_quoted(name)),
               names.empty() ? "It has none at all; leave out --point to see why." : fmt::format("It has {}.", names));
 }
 
+void require_slices(const profile::Profile& profile) {
+  profile::Nanoseconds longest{};
+  for (const profile::Run& run : profile.runs) {
+    if (!run.slices.empty()) return;
+    longest = std::max(longest, run.duration());
+  }
+  throw Error(
+      "no experiment lies between --from and --to",
+      fmt::format("Widen the window. The longest run took {:.1f} s.", std::chrono::duration<double>(longest).count()));
+}
+
 std::vector<analysis::Report> build_kinds(const Request& request, bool all_kinds) {
-  const profile::Profile now = read(request.inputs, request.only_runs);
-  const profile::Profile before = read(request.baselines, {});
+  const Selection selection = select(request);
+  const profile::Profile& now = selection.shown;
+  const bool whole = request.window.is_whole_run();
+  if (!whole) require_slices(now);
   for (const std::string& name : request.points) require_point(now, name);
   std::vector<profile::TargetKind> kinds = analysis::kinds_in(now);
   const profile::TargetKind first = request.by.value_or(kinds.empty() ? profile::TargetKind::kLine : kinds.front());
@@ -42,9 +57,10 @@ std::vector<analysis::Report> build_kinds(const Request& request, bool all_kinds
   kinds.insert(kinds.begin(), first);
   std::vector<analysis::Report> reports;
   for (const profile::TargetKind kind : kinds) {
-    reports.push_back(analysis::analyse(now, {kind, request.split_hosts, request.points}));
-    if (request.baselines.empty()) continue;
-    analysis::attach_before(reports.back(), analysis::analyse(before, {kind, request.split_hosts}));
+    reports.push_back(analysis::analyse(now, {kind, request.split_hosts, request.points, whole}));
+    reports.back().builds = selection.builds;
+    if (!selection.baseline) continue;
+    analysis::attach_before(reports.back(), analysis::analyse(*selection.baseline, {kind, request.split_hosts}));
   }
   return reports;
 }
@@ -58,5 +74,17 @@ std::string default_input() {
 analysis::Report build(const Request& request) { return std::move(build_kinds(request, false).front()); }
 
 std::vector<analysis::Report> build_all_kinds(const Request& request) { return build_kinds(request, true); }
+
+bool has_result(const analysis::Report& report) {
+  const auto is_judged = [](const analysis::Finding& one) { return one.verdict != analysis::Verdict::kNotEnoughData; };
+  return std::ranges::any_of(report.points,
+                             [&](const auto& point) { return std::ranges::any_of(point.targets, is_judged); });
+}
+
+void require_result(const analysis::Report& report) {
+  if (has_result(report)) return;
+  throw Error("there is no result: no target has a verdict",
+              "The warnings and notes say why. If there are none, run for longer.", exit_status::kCheckFailed);
+}
 
 }  // namespace causal::report

@@ -1,13 +1,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
-#include <map>
-#include <set>
 
 #include "profile/target.h"
+#include "report/figures.h"
 #include "report/layout.h"
 #include "report/report.h"
+#include "report/sections.h"
+#include "report/short_names.h"
 #include "report/sparkline.h"
 
 namespace causal::report {
@@ -24,74 +24,29 @@ constexpr std::size_t kWidest = 140;
 constexpr std::size_t kMostExtraRows = 3;
 constexpr double kLeastScale = 0.05;  // Of sparklines, so that noise about zero stays flat.
 constexpr double kHot = 0.05;
+constexpr double kMostly = 0.8;
 
-std::string percent(double share, int decimals = 0) {
-  const double scale = std::pow(10, decimals);
-  return fmt::format("{:.{}f}%", std::round(share * 100 * scale) / scale + 0.0, decimals);
-}
-
-std::string duration(double nanoseconds) {
-  constexpr std::array kUnits = {"ns", "µs", "ms", "s"};
-  std::size_t unit = 0;
-  for (; nanoseconds >= 999.5 && unit + 1 < kUnits.size(); ++unit) nanoseconds /= 1000;
-  return fmt::format(fmt::runtime(nanoseconds >= 999.5 ? "{:.0f} {}" : "{:.3g} {}"), nanoseconds, kUnits.at(unit));
-}
-
-std::string counted(double count, std::string_view noun) {
-  return fmt::format("{:.0f} {}{}", count, noun, std::round(count) == 1 ? "" : "s");
-}
-
-// Every one has the same width after its percent sign, so that a column of them lines up.
-std::string with_reach(const analysis::Bounded& gain) {
-  if (!gain.interval) return percent(gain.value, 1) + " ±  ?";
-  const double reach = 100 * std::max(gain.value - gain.interval->low, gain.interval->high - gain.value);
-  return fmt::format("{} ±{:3.{}f}", percent(gain.value, 1), reach, reach < 9.95 ? 1 : 0);
-}
-
-Cell verdict(const Finding& finding) {
-  switch (finding.verdict) {
-    case Verdict::kGain: return {finding.levels_off_at ? "levels off" : "gains", Tone::kGood};
-    case Verdict::kContention: return {"contention", Tone::kBad};
-    case Verdict::kNoGain: return {"no gain"};
-    default: return {"needs data", Tone::kFaint};
-  }
-}
-
-std::string share_of_samples(double share) { return share <= 0 ? "" : share < 0.005 ? "<1%" : percent(share); }
-
-// Locations without their folders, unless two files share a name.
-class ShortNames {
+// A column of gains, lined up at their percent signs.
+class GainColumn {
  public:
-  explicit ShortNames(const analysis::Report& report) {
-    for (const analysis::SampleShare& sample : report.samples) add(sample.target);
-    for (const PointReport& point : report.points) {
-      for (const RankedTarget& ranked : point.targets) add(ranked.target);
-    }
+  void fit(const analysis::Bounded& gain) {
+    const std::string interval = interval_text(gain);
+    width_ = std::max(width_, interval.size() - (interval.starts_with("±") ? 1 : 0));  // That sign takes two bytes.
   }
-
-  std::string operator()(const profile::Target& target) const {
-    const std::string file = profile::source_place(target).file;
-    if (file.empty()) return std::string(profile::base_name(target.location));
-    std::size_t start = file.rfind('/') + 1;
-    const auto namesakes = files_.find(file.substr(start));
-    const auto ambiguous = [&](const std::string& other) {
-      return other != file && other.ends_with(file.substr(start - 1));
-    };
-    while (start > 1 && namesakes != files_.end() &&
-           std::any_of(namesakes->second.begin(), namesakes->second.end(), ambiguous)) {
-      start = file.rfind('/', start - 2) + 1;
-    }
-    return target.location.substr(start);
-  }
+  bool is_wide() const { return width_ > 5; }
+  Column heading(const std::string& name) const { return {name + std::string(width_ + 1, ' '), Fit::kRight}; }
+  Cell operator()(const analysis::Bounded& gain) const { return {gain_text(gain, width_)}; }
 
  private:
-  void add(const profile::Target& target) {
-    const std::string file = profile::source_place(target).file;
-    files_[std::string(profile::base_name(file))].insert(file);
-  }
-
-  std::map<std::string, std::set<std::string>> files_;
+  std::size_t width_ = 1;
 };
+
+std::string what_it_does(const Finding& finding) {
+  if (!finding.waiting_share || finding.target.kind == profile::TargetKind::kWait) return "";
+  const double waits = *finding.waiting_share;
+  if (waits >= kMostly) return "It waits for a timer, a device or a peer";
+  return 1 - waits >= kMostly ? "It computes" : fmt::format("It waits for {} of its time", percent(waits));
+}
 
 class Printer {
  public:
@@ -99,7 +54,8 @@ class Printer {
       : report_(report),
         style_(style),
         names_(report),
-        layout_(style.width > 0 ? std::min<std::size_t>(style.width, kWidest) : kUsualWidth, style.colour) {}
+        layout_(style.width > 0 ? std::min<std::size_t>(style.width, kWidest) : kUsualWidth, style.colour,
+                style.markdown) {}
 
   std::string print() {
     bool any_targets = false;
@@ -110,16 +66,15 @@ class Printer {
     }
     if (any_targets) {
       layout_.paragraph(
-          "A gain is the share of the cost that goes away, ± its 95% interval, when the target takes "
+          "A gain is the share of the cost that goes away, with its 95% interval, when the target takes "
           "less time by the share under \"at\". Curves run from 0 to 100%.",
           Tone::kFaint);
     } else {
       print_hottest();
     }
-    if (report_.unattributed_share) {
-      layout_.paragraph(percent(*report_.unattributed_share, 1) +
-                        " of the sampled time could not be given to any line.");
-    }
+    print_unattributed(layout_, report_, style_.most_rows == 0);
+    // Markdown is made to be posted, and a command line may hold a secret.
+    if (!style_.markdown) print_builds(layout_, report_, style_.most_rows == 0);
     layout_.blank_line();
     const std::size_t notes = style_.notes  ? report_.notes.size()
                               : any_targets ? 0
@@ -135,12 +90,7 @@ class Printer {
   }
   std::string kind() const { return std::string(profile::name_of(report_.by)); }
   Column place_column() const {
-    return {report_.by == profile::TargetKind::kFunction ? "defined at" : kind(), Fit::kKeepEnd};
-  }
-
-  std::string title(const Finding& finding) const {
-    const bool function = finding.target.kind == profile::TargetKind::kFunction && !finding.target.function.empty();
-    return function ? finding.target.function : names_(finding.target);
+    return {report_.by == profile::TargetKind::kFunction ? "defined at" : kind(), Fit::kPlace};
   }
 
   void print_point(const PointReport& point) {
@@ -154,7 +104,10 @@ class Printer {
                                   cost, counted(point.visits, latency ? "request" : "visit"),
                                   counted(static_cast<double>(point.experiments), "experiment")),
                       Tone::kBold);
-    layout_.paragraph(answer(point.targets.front(), latency ? "the mean latency" : "the time per visit"));
+    const std::string_view measure = latency ? "the mean latency" : "the time per visit";
+    print_delivery(layout_, point, names_, measure);
+    print_answer(point, measure);
+    print_doubts(layout_, point);
     layout_.blank_line();
     const std::vector<std::size_t> rows = rows_to_show(point);
     print_ranking(point, rows);
@@ -168,24 +121,43 @@ class Printer {
     print_gone(point);
   }
 
-  std::string answer(const Finding& best, std::string_view cost) const {
-    if (best.verdict == Verdict::kNotEnoughData)
-      return "No gain is certain yet. Run for longer, or again: runs in one file are pooled.";
-    if (best.verdict != Verdict::kGain) return fmt::format("No {} that was tried shows a gain.", kind());
-    return fmt::format("Best: if {} took {}, {} would fall by {}.{}", title(best),
-                       best.best_speedup == 1 ? "no time" : percent(best.best_speedup) + " less time", cost,
-                       percent(best.best_gain.value, 1),
-                       best.levels_off_at ? " More speed gains nothing further." : "");
+  void print_answer(const PointReport& point, std::string_view cost) {
+    const Finding& best = point.targets.front();
+    if (const auto& phase = point.phase) {
+      layout_.paragraph(fmt::format("It is reached in {} of the run, between {} and {}.", percent(phase->share),
+                                    duration(static_cast<double>(phase->start.count())),
+                                    duration(static_cast<double>(phase->end.count()))));
+    }
+    if (!best.doubt.empty()) return layout_.paragraph("No gain can be claimed. The order below is the best guess.");
+    if (best.verdict == Verdict::kNotEnoughData) {
+      return layout_.paragraph(
+          "No gain is certain yet. Run for longer, or again: runs of one build and command are pooled.");
+    }
+    if (best.verdict != Verdict::kGain)
+      return layout_.paragraph(fmt::format("No {} that was tried shows a gain.", kind()));
+    layout_.paragraph(fmt::format(
+        "Best: if {} took {}, {} would fall by {}{}.{}", names_.title(best.target), time_taken(best.best_speedup), cost,
+        percent(best.best_gain.value, 1),
+        point.phase ? ", and that of the whole run by " + percent(best.best_gain.value * point.phase->share, 1) : "",
+        best.levels_off_at ? " More speed gains nothing further." : ""));
+    const std::string does = what_it_does(best);
+    const std::string& source = best.target.text;
+    if (!source.empty()) layout_.paragraph((does.empty() ? "It reads" : does) + ": " + source);
+    if (source.empty() && !does.empty()) layout_.paragraph(does + '.');
   }
 
-  // The leaders; then the worst contention, and the hottest of what gains nothing, which rank last yet are findings.
+  // The leaders whose gain is known, if any is; then the worst contention, and the hottest of what gains nothing, which
+  // rank last yet are findings.
   std::vector<std::size_t> rows_to_show(const PointReport& point) const {
     std::vector<std::size_t> rows;
     std::vector<std::size_t> contended;
     std::vector<std::size_t> hot;
+    const auto is_known = [](const Finding& finding) { return finding.best_gain.interval.has_value(); };
+    const bool only_known = style_.most_rows > 0 && std::ranges::any_of(point.targets, is_known);
     for (std::size_t i = 0; i < point.targets.size(); ++i) {
       const Finding& finding = point.targets[i];
-      if (i < most_rows(point.targets.size())) {
+      if (only_known && !is_known(finding)) continue;
+      if (rows.size() < most_rows(point.targets.size())) {
         rows.push_back(i);
       } else if (finding.verdict == Verdict::kContention) {
         contended.push_back(i);
@@ -206,37 +178,48 @@ class Printer {
   void print_ranking(const PointReport& point, const std::vector<std::size_t>& shown) {
     double scale = kLeastScale;
     for (const Finding& finding : point.targets) {
-      if (finding.verdict == Verdict::kGain) scale = std::max(scale, finding.best_gain.value);
+      const bool rises = finding.verdict == Verdict::kGain || (!finding.doubt.empty() && finding.best_gain.interval);
+      if (rises) scale = std::max(scale, finding.best_gain.value);
     }
+    GainColumn gains;
+    for (const std::size_t rank : shown) gains.fit(point.targets[rank].best_gain);
     const bool narrow = layout_.width() < kUsualWidth;
+    const bool has_curves = !narrow || !(point.before || point.phase || gains.is_wide());
     std::vector<std::vector<Cell>> rows;
     for (const std::size_t rank : shown) {
       const RankedTarget& target = point.targets[rank];
-      const Cell word = verdict(target);
+      const bool known = target.best_gain.interval.has_value();
+      const Cell word = verdict_cell(target);
       const double own_scale =
           target.verdict == Verdict::kContention ? -std::max(kLeastScale, -target.best_gain.value) : scale;
-      const std::string was = target.before ? percent(target.before->best_gain.value, 1) : point.before ? "new" : "";
       rows.push_back(
           {{std::to_string(rank + 1)},
            {names_(target.target), rank == 0 && target.verdict == Verdict::kGain ? Tone::kBold : Tone::kPlain},
            {target.target.function},
-           {with_reach(target.best_gain)},
-           {was},
-           {percent(target.best_speedup)},
-           {narrow && point.before ? "" : sparkline(target.curve, narrow ? 5 : 10, own_scale), word.tone},
+           gains(target.best_gain),
+           {known && point.phase ? percent(target.best_gain.value * point.phase->share, 1) : ""},
+           {point.before ? earlier_gain(target) : ""},
+           {known ? percent(target.best_speedup) : ""},
+           {known && has_curves ? sparkline(target.curve, narrow ? 5 : 10, own_scale) : "", word.tone},
            word,
            {share_of_samples(target.sample_share)}});
     }
     layout_.table({{"#", Fit::kRight},
                    place_column(),
-                   {"function", Fit::kKeepStart},
-                   {"gain     ", Fit::kRight},
+                   {"function", Fit::kName},
+                   gains.heading("gain"),
+                   {"of run", Fit::kRight},
                    {"was", Fit::kRight},
                    {"at", Fit::kRight},
                    {"curve"},
                    {"verdict"},
                    {"samples", Fit::kRight}},
                   rows);
+  }
+
+  static std::string earlier_gain(const RankedTarget& target) {
+    if (!target.before) return target.untried_before ? "?" : "new";
+    return target.before->best_gain.interval ? percent(target.before->best_gain.value, 1) : "?";
   }
 
   // At the measured speedup that has the most behind it, among the upper half.
@@ -259,12 +242,13 @@ class Printer {
     std::vector<std::vector<Cell>> rows;
     for (std::size_t rank = 0; rank < most_rows(point.targets.size()); ++rank) {
       const Finding& finding = point.targets[rank];
-      if (!finding.percentiles) continue;
+      if (!finding.percentiles || !finding.doubt.empty()) continue;
       const std::size_t step = telling_step(finding.percentiles->front());
+      if (!finding.percentiles->front()[step].gain.interval) continue;
       rows.push_back({{std::to_string(rank + 1)},
                       {names_(finding.target)},
                       {percent(finding.percentiles->front()[step].speedup)}});
-      for (const analysis::Curve& curve : *finding.percentiles) rows.back().push_back({with_reach(curve[step].gain)});
+      for (const analysis::Curve& curve : *finding.percentiles) rows.back().push_back({gain_text(curve[step].gain)});
     }
     if (rows.empty()) return;
     layout_.paragraph("  Gains by percentile of latency:");
@@ -276,9 +260,10 @@ class Printer {
     if (!point.before) return;
     std::string list;
     for (std::size_t i = 0; i < most_rows(point.before->gone.size()); ++i) {
-      const Finding& finding = point.before->gone[i];
-      if (finding.verdict != Verdict::kGain) continue;
-      list += fmt::format("{} {} ({})", list.empty() ? "" : ",", title(finding), percent(finding.best_gain.value, 1));
+      const analysis::GoneTarget& finding = point.before->gone[i];
+      if (finding.verdict != Verdict::kGain || finding.untried_now) continue;
+      list += fmt::format("{} {} ({})", list.empty() ? "" : ",", names_.title(finding.target),
+                          percent(finding.best_gain.value, 1));
     }
     if (list.empty()) return;
     layout_.paragraph("Gains in the baseline that have no counterpart now:" + list + ".");
@@ -295,7 +280,7 @@ class Printer {
     if (rows.empty()) return;
     layout_.paragraph("This is where the time went, which need not be where a gain is:");
     layout_.blank_line();
-    layout_.table({place_column(), {"function", Fit::kKeepStart}, {"samples", Fit::kRight}}, rows);
+    layout_.table({place_column(), {"function", Fit::kName}, {"samples", Fit::kRight}}, rows);
     layout_.blank_line();
   }
 

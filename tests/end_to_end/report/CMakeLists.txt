@@ -1,2 +1,2 @@
-causal_test(report_command_test nlohmann_json::nlohmann_json)
+causal_test(report_command_test profile nlohmann_json::nlohmann_json)
 add_dependencies(report_command_test causal)

@@ -60,6 +60,8 @@ TEST(Parser, RefusesUnknownWords) {
 
 TEST(Terminal, ShowsEscapesAsText) {
   EXPECT_EQ(printable("caf\xc3\xa9 \033[2J\xff\xc2\x9b"), "caf\xc3\xa9 \\x1b[2J\\xff\\xc2\\x9b");
+  // Cut short, overlong, a surrogate, and a paragraph separator.
+  EXPECT_EQ(printable("\xe2\x82z\xc0\xaf\xed\xa0\x80\xe2\x80\xa9"), R"(\xe2\x82z\xc0\xaf\xed\xa0\x80\xe2\x80\xa9)");
 }
 
 TEST(Terminal, QuotesWordsForAShell) {

@@ -1,1 +1,1 @@
-causal_test(experiments_tests experiments)
+causal_test(experiments_tests experiments analysis)

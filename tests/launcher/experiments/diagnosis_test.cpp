@@ -1,8 +1,11 @@
 #include <gtest/gtest.h>
 
+#include <csignal>
 #include <fstream>
+#include <set>
 #include <sstream>
 
+#include "analysis/doubt_rules.h"
 #include "diagnosis/symptoms.h"
 #include "process/perf_access.h"
 #include "support/sandbox.h"
@@ -58,7 +61,24 @@ TEST(Symptoms, EachHasItsOwnMessageWhichHeadsTheTroubleshootingPage) {
       {"threads wait for a processor while others are idle", [](Facts& f) { f.packed_share = 0.5; }},
       {"some threads could not set a breakpoint", [](Facts& f) { f.failed_breakpoints = 1; }},
       {"the program's queues do not settle within an experiment", [](Facts& f) { f.is_unsettled = true; }},
+      {"the program died of a signal", [](Facts& f) { f.fatal_signal = SIGSEGV, f.elapsed = 50ms, f.experiments = 1; }},
+      {"too few runs could try a speedup", [](Facts& f) { f.end_to_end = true, f.runs = 50, f.experiments = 1; }},
+      {"some runs failed", [](Facts& f) { f.failed_runs = 1; }},
+      {"pauses held the program up far more than was asked", [](Facts& f) { f.overruns = 1; }},
+      {"a CPU quota held the program back", [](Facts& f) { f.throttled_slices = 1; }},
+      {"records of context switches were lost", [](Facts& f) { f.lost_switch_records = 5000; }},
+      {"some waits went unrecorded", [](Facts& f) { f.lost_waits = 5000; }},
+      {"the time limit ended processes that were still at work", [](Facts& f) { f.processes_ended_by_limit = 1; }},
+      {"this is one rank of a larger job", [](Facts& f) { f.is_rank_of_larger_job = true; }},
+      {"the program uses a GPU", [](Facts& f) { f.uses_gpu = true; }},
+      {"the program uses asynchronous I/O", [](Facts& f) { f.uses_asynchronous_io = true; }},
+      {"only CPU timers sample the program", [](Facts& f) { f.is_timer_only = true; }},
+      {"requests overtake each other", [](Facts& f) { f.overtaken_latencies = {"op"}; }},
   };
+  // These say why there is no result, or tell of what was left out of it. Every other must change verdicts.
+  const std::set<std::string> harmless = {"joined",      "debug /app",  "scope",     "progress",
+                                          "unfollowed",  "place a.c:1", "points",    "signal",
+                                          "failed-runs", "overrun",     "throttled", "limit"};
   std::ostringstream page;
   page << std::ifstream(testing::source_dir() / "docs/troubleshooting.md").rdbuf();
   for (const auto& [message, afflict] : cases) {
@@ -68,8 +88,30 @@ TEST(Symptoms, EachHasItsOwnMessageWhichHeadsTheTroubleshootingPage) {
     ASSERT_EQ(notes.size(), 1) << message;
     EXPECT_TRUE(notes[0].cause.starts_with(message)) << notes[0].cause;
     EXPECT_NE(notes[0].remedy, "");
+    EXPECT_EQ(analysis::doubt_rule(notes[0].id) == nullptr, harmless.contains(notes[0].id)) << message;
     EXPECT_NE(page.str().find("### " + message), std::string::npos) << message;
   }
+}
+
+TEST(Symptoms, NoFlagIsAdvisedThatWasGiven) {
+  const Facts stripped{.is_over = true,
+                       .end_to_end = true,
+                       .elapsed = 5s,
+                       .runs = 50,
+                       .by_function = true,
+                       .processes = 50,
+                       .out_of_scope = {{"/zstd", 5s, true}}};
+  const Facts repeated{.is_over = true, .elapsed = 100ms, .runs = 20, .processes = 20, .visits = 99};
+  for (const Facts& facts : {stripped, repeated}) {
+    const std::vector<profile::Note> notes = diagnose(facts);
+    ASSERT_EQ(notes.size(), 1);
+    for (const char* flag : {"--runs", "--by function"})
+      EXPECT_EQ(notes[0].remedy.find(flag), std::string::npos) << notes[0].remedy;
+  }
+}
+
+TEST(Symptoms, APointMayStillComeWhileTheProgramRuns) {
+  EXPECT_TRUE(diagnose({.elapsed = 3s, .processes = 1, .in_scope = 3s}).at(0).cause.ends_with("reached yet"));
 }
 
 TEST(Refusals, NameTheTrueCause) {

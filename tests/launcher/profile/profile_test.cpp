@@ -122,12 +122,6 @@ TEST(Reader, CozSamplesAreTotalsSoFar) {
   EXPECT_EQ(profile.runs[1].samples.at(TargetId{}).count, 8);
 }
 
-TEST(Reader, NotesASourceThatChangedBetweenRuns) {
-  const std::string samples = "samples\tlocation=a.c:1\tcount=5\trun=a\tfile-hash=1\n";
-  EXPECT_THAT(parsed(samples + samples).notes, IsEmpty());
-  EXPECT_THAT(parsed(samples + replaced(samples, "1\n", "2\n")).notes, ElementsAre(HasSubstr("a.c changed")));
-}
-
 TEST(SourceHash, IsFnvAndIgnoresCarriageReturns) {
   EXPECT_EQ(hash_of_source("a"), "af63dc4c8601ec8c");
   EXPECT_EQ(hash_of_source("a\r\nb"), hash_of_source("a\nb"));
@@ -176,6 +170,29 @@ TEST_P(Written, EverythingIsReadBack) {
   EXPECT_EQ(run.runtime.unattributed, 18ns);
   ASSERT_EQ(run.notes.size(), 1);
   EXPECT_EQ(run.notes[0].remedy, "Do this.\nThen that.");
+}
+
+TEST_P(Written, BuildsMarksAndTimeWithoutALineAreReadBack) {
+  Writer writer(path(), GetParam());
+  writer.write(Startup{.label = "a\tb"});
+  writer.write(Binary{"/bin/app", "ab12"});
+  Experiment marked = kExperiment;
+  marked.mark = Mark::kThrottled;
+  writer.write(marked);
+  const Unattributed place{"app", "/lib/libz.so", "inflate", Unattributed::Reason::kNoUnwindTable, 7ns};
+  writer.write({place, place});
+  writer.write({{.target = kTarget, .count = 1, .time = 9ns, .waited = 4ns}}, {});
+
+  const Profile profile = parsed(text());
+  EXPECT_THAT(profile.notes, IsEmpty());
+  EXPECT_THAT(measured(profile), IsEmpty());
+  const profile::Run& run = profile.runs.at(0);
+  EXPECT_EQ(run.startup.label, "a\tb");
+  EXPECT_THAT(run.build_ids.at("/bin/app"), ElementsAre("ab12"));
+  EXPECT_EQ(run.marked.at("throttled"), 1);
+  EXPECT_EQ(run.unattributed.at({"app", "/lib/libz.so", "inflate", place.reason}), 14ns);
+  EXPECT_EQ(run.samples.at(TargetId{}).waited, 4ns);
+  EXPECT_EQ(run.runtime.time, 0ns);
 }
 
 TEST_P(Written, AFileTornAnywhereYieldsNoWrongMeasurementAndCanBeAppendedTo) {
@@ -245,7 +262,9 @@ TEST(Writer, CozFieldsMeanWhatCozExpects) {
 TEST(Writer, LeavesOtherFilesAlone) {
   const testing::Sandbox sandbox;
   for (const std::string content :
-       {"int main() {}\n", "{\n  \"a\": 1\n}\n", "{\"type\":\"experiment\"}\n", "startup took 3 s\n", "\177ELF"}) {
+       {"int main() {}\n", "{\n  \"a\": 1\n}\n", "{\"type\":\"experiment\"}\n", "startup took 3 s\n", "\177ELF",
+        R"({"name":"app","type":"module"})", "{\"type\":\"startup\",\n\"name\":\"app\"\n}\n", "[]", "{}",
+        "{\"type\":\"startup\",\"time\":1}\n{\"type\":\"request\",\"time\":2}\n"}) {
     sandbox.write("p", content);
     EXPECT_THAT([&] { Writer(sandbox.path() / "p", Format::kJsonLines); },
                 ThrowsMessage<Error>(HasSubstr("not a profile")));
@@ -253,6 +272,13 @@ TEST(Writer, LeavesOtherFilesAlone) {
   }
   EXPECT_THROW(Writer(sandbox.path(), Format::kJsonLines), Error);
   EXPECT_THROW(Writer(sandbox.path() / "missing/p", Format::kJsonLines), Error);
+}
+
+TEST(Writer, AppendsToCozsProfilesHoweverTheyWereSaved) {
+  for (const std::string& text : {kJson, kLegacy, "\xef\xbb\xbf" + kLegacy, kJson + "{\"ty", std::string("\n")}) {
+    std::istringstream stream(text);
+    EXPECT_TRUE(begins_as_profile(stream)) << text;
+  }
 }
 
 TEST(Writer, RemovesOnlyAnEmptyFileOfItsOwnThatNoOtherRunUses) {

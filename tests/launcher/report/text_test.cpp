@@ -9,6 +9,7 @@ namespace causal::report {
 namespace {
 
 using analysis::Verdict;
+using ::testing::AllOf;
 using ::testing::HasSubstr;
 using ::testing::Not;
 
@@ -35,7 +36,7 @@ TEST(Text, LongNamesAreCutToTheWidthAndKeepTheirLineNumbers) {
       {target("/a/b.c:1", "f", Verdict::kGain, 0.5, 0.5), target(name + ".c:4321", name, Verdict::kContention, -0.25)});
   for (const int width : {80, 100}) {
     const std::string text = to_text(report, {.width = width});
-    EXPECT_THAT(text, HasSubstr("nnn.c:4321  nnn"));
+    EXPECT_THAT(text, HasSubstr("nnn.c:4321  …nnn"));
     std::istringstream lines(text);
     for (std::string line; std::getline(lines, line);) {
       EXPECT_LE(std::count_if(line.begin(), line.end(), [](char c) { return (c & 0xc0) != 0x80; }), width) << line;
@@ -74,6 +75,50 @@ TEST(Text, ContentionAndHotLinesThatGainNothingAreShownBeyondTheTop) {
   EXPECT_THAT(text, Not(HasSubstr("a.c:2")));
   for (const char* shown : {"3  a.c:3", "4  a.c:4", "and 1 more", "1.5 µs per visit"})
     EXPECT_THAT(text, HasSubstr(shown));
+}
+
+TEST(Text, ALongFunctionKeepsItsOwnName) {
+  const std::string scope = std::string(90, 'n') + "::PosixWritableFile::";
+  EXPECT_THAT(to_text(report_of({target("a.c:1", scope + "Append", Verdict::kGain, 0.5)}), {.width = 80}),
+              HasSubstr("File::Append"));
+}
+
+TEST(Text, AGainThatIsNotKnownIsNotPrinted) {
+  analysis::RankedTarget unknown = target("a.c:2", "", Verdict::kNotEnoughData, 0.597);
+  unknown.best_gain.interval.reset();
+  const analysis::Report report =
+      report_of({target("a.c:1", "", Verdict::kGain, 0.1), unknown, target("a.c:3", "", Verdict::kNoGain, 0)});
+  EXPECT_THAT(to_text(report, {.most_rows = 2}), AllOf(Not(HasSubstr("a.c:2")), HasSubstr("a.c:3")));
+  EXPECT_THAT(to_text(report, {.most_rows = 0}), AllOf(HasSubstr("a.c:2"), Not(HasSubstr("59.7"))));
+}
+
+TEST(Text, AnUnevenIntervalShowsBothEnds) {
+  analysis::RankedTarget uneven = target("a.c:1", "", Verdict::kGain, 0.191);
+  uneven.best_gain.interval = {0.019, 0.43};
+  EXPECT_THAT(to_text(report_of({uneven, target("a.c:2", "", Verdict::kGain, 0.1)}), {}),
+              AllOf(HasSubstr("19.1% (1.9 to 43)"), HasSubstr("10.0% ±1.0")));
+}
+
+TEST(Text, TheLeaderIsQuotedAndSaidToComputeOrWait) {
+  analysis::RankedTarget leader = target("a.c:1", "", Verdict::kGain, 0.5);
+  leader.target.text = "fsync(log);";
+  leader.waiting_share = 0.95;
+  EXPECT_THAT(to_text(report_of({leader}), {}), HasSubstr("It waits for a timer, a device or a peer: fsync(log);"));
+  leader.waiting_share = 0;
+  EXPECT_THAT(to_text(report_of({leader}), {}), HasSubstr("It computes: fsync(log);"));
+}
+
+TEST(Markdown, HasATableInWhichNamesStayText) {
+  const std::string text =
+      to_text(report_of({target("a.c:1", "operator|<T*>", Verdict::kGain, 0.5)}), {.markdown = true});
+  EXPECT_THAT(text, HasSubstr("\n\n| \\# | line | function | gain | at | curve | verdict |\n| ---: | --- |"));
+  EXPECT_THAT(text, HasSubstr(R"(| 1 | **a.c:1** | operator\|\<T\*\> | 50.0% ±1.0 | 100% |)"));
+}
+
+TEST(EditorRows, GiveTheWholePathOfEachTargetThatHasAVerdict) {
+  const analysis::Report report =
+      report_of({target("/p/a.c:1", "", Verdict::kGain, 0.5), target("/p/a.c:2", "", Verdict::kNotEnoughData, 0.1)});
+  EXPECT_EQ(to_editor_rows(report, 0), "/p/a.c:1: gains: 50.0% ±1.0 for \"op\" if it took no time\n");
 }
 
 TEST(Sparkline, RisesFallsAndStopsWhereMeasurementsDo) {

@@ -1,0 +1,63 @@
+#include "analysis/doubt_rules.h"
+
+#include <algorithm>
+#include <array>
+
+namespace causal::analysis {
+namespace {
+
+using enum DoubtRule::Effect;
+using enum DoubtRule::Scope;
+
+// The reach of a doubt that costs "a few points", where no workload has measured it.
+constexpr Reach kFew{0.02, 0.1};
+
+// Each reach covers the misses that docs/measurements.md shows under that warning.
+constexpr auto kRules = std::to_array<DoubtRule>({
+    {"busy", "the machine was too busy", kWithholds},
+    {"stolen", "the virtual machine's host was busy", kWithholds},
+    {"ranks", "the job's ranks did not pause with each other", kWithholds},
+    {"unsampled", "some threads went unsampled", kWithholds},
+    {"sandboxed", "sampling stopped at a seccomp filter", kWithholds},
+    {"breakpoints", "some threads' visits were not counted", kWithholds},
+    {"sanitizer", "the program is built with a sanitizer", kWithholds},
+    {"marked", "most slices were throttled or overran", kWithholds},
+    {"unmatched", "requests ended that never began", kWithholds, {}, {}, kNamedLatencies},
+    {"gpu", "a GPU works on during pauses", kWithholdsGains},
+    {"paced", "progress follows a real-time schedule", kWithholdsGains, {}, {}, kNamedThroughputs},
+    {"overtaken",
+     "the percentiles, since requests overtook each other",
+     kWithholdsPercentiles,
+     {},
+     {},
+     kNamedLatencies},
+
+    {"restless", "threads wake each other every few microseconds", kWidens, {0.02}, {0.01, 0.6}},
+    {"lock-fight", "threads fight over a lock", kWidens, {0.05, 0.1}, {0.01}},
+    {"lock-waits", "threads often sleep at a lock", kWidens, {0.02}, {0.01, 0.2}},
+    {"spinning", "threads spin for less than a sample at a time", kWidens, {0.02}, {0.01, 0.1}},
+    {"queued", "more threads were ready than there are processors", kWidens, {0.02}, {0.01, 0.05}},
+    {"packed", "the kernel packed threads onto few processors", kWidens, {0.01, 0.3}, {0.01, 1.3}},
+    {"unsettled", "queues did not settle", kWidens, {}, {0.01, 0.2}},
+    {"slow-samples", "interrupts were slow", kWidens, {}, {0.01, 0.1}},
+    {"paced-latency", "requests arrive on a real-time schedule", kWidens, {0.025}, {0.01, 0.5}, kNamedLatencies},
+    {"coarse", "latency was timed to the nearest sample", kWidens, kFew, kFew, kNamedLatencies},
+    {"asynchronous-io", "asynchronous I/O goes on during pauses", kWidens, {0.02, 0.5}, {}},
+    {"timer-only", "only CPU timers sampled the program", kWidens, kFew, {0.01, 0.1}},
+    {"timer-threads", "some threads fell back to timers", kWidens, kFew, {0.01, 0.1}},
+    {"hot", "a progress point was too hot for a breakpoint", kWidens, kFew, kFew},
+    {"lost", "samples were lost", kWidens, kFew, kFew},
+    {"lost-switches", "records of context switches were lost", kWidens, kFew, kFew},
+    {"lost-waits", "some waits went unrecorded", kWidens, {}, kFew},
+    {"drift", "speedups are compared with other runs", kWidens, {kDriftBetweenRuns}, {kDriftBetweenRuns}},
+    {"stalls", "rare stalls were left out", kWidens},  // It reaches down by their share of the time.
+});
+
+}  // namespace
+
+const DoubtRule* doubt_rule(std::string_view id) {
+  const auto* rule = std::ranges::find(kRules, id, &DoubtRule::id);
+  return rule != kRules.end() ? rule : nullptr;
+}
+
+}  // namespace causal::analysis

@@ -1,0 +1,33 @@
+// What each doubt does to a result. docs/predictions.md has the same table in words.
+#pragma once
+
+#include <string_view>
+
+namespace causal::analysis {
+
+// How far the truth may lie to one side of a measured gain: a fixed amount, and a share of that gain.
+struct Reach {
+  double fixed = 0;
+  double share = 0;
+};
+
+struct DoubtRule {
+  enum class Effect { kWidens, kWithholdsPercentiles, kWithholdsGains, kWithholds };
+  // A note on some points lists their names after its first colon.
+  enum class Scope { kAll, kNamedThroughputs, kNamedLatencies };
+
+  std::string_view id;  // That of the note that raises it, if one does.
+  std::string_view reason;
+  Effect effect = Effect::kWidens;
+  Reach below = {};
+  Reach above = {};
+  Scope scope = Scope::kAll;
+};
+
+// How much a machine's speed may differ between runs that are not interleaved.
+inline constexpr double kDriftBetweenRuns = 0.05;
+
+// Null for a note that casts no doubt on what was measured.
+const DoubtRule* doubt_rule(std::string_view id);
+
+}  // namespace causal::analysis

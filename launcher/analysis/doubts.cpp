@@ -1,0 +1,134 @@
+#include "analysis/doubts.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "analysis/finding.h"
+#include "analysis/notes.h"
+#include "profile/names.h"
+
+namespace causal::analysis {
+namespace {
+
+using Effect = DoubtRule::Effect;
+
+bool concerns(const DoubtRule& rule, const profile::Note& note, const profile::Point& point) {
+  if (rule.scope == DoubtRule::Scope::kAll) return true;
+  const bool is_latency = point.kind == profile::PointKind::kLatency;
+  if (is_latency != (rule.scope == DoubtRule::Scope::kNamedLatencies)) return false;
+  const std::size_t colon = note.cause.find(':');
+  return colon == std::string::npos ||
+         (',' + note.cause.substr(colon + 1) + ',').find(", " + point.name + ',') != std::string::npos;
+}
+
+// What is left of such a run is its unusual moments.
+bool is_mostly_marked(const profile::Run& run) {
+  std::size_t marked = 0;
+  for (const auto& [mark, count] : run.marked) marked += mark == profile::name_of(profile::Mark::kFailed) ? 0 : count;
+  return marked > run.slices.size();
+}
+
+bool is_grave(const DoubtRule* rule) { return rule->effect >= Effect::kWithholdsGains; }
+
+double distance(const Reach& reach, double gain) { return reach.fixed + reach.share * std::abs(gain); }
+
+// Doubts that come together mostly have one cause, so the furthest reach on each side stands for all.
+void widen(Bounded& gain, const std::vector<DoubtRule>& rules, double most) {
+  if (!gain.interval) return;
+  const Interval noise = *gain.interval;
+  for (const DoubtRule& rule : rules) {
+    gain.interval->low =
+        std::min(gain.interval->low, std::max(kWorstLoss, noise.low - distance(rule.below, gain.value)));
+    gain.interval->high = std::max(gain.interval->high, std::min(most, noise.high + distance(rule.above, gain.value)));
+  }
+}
+
+bool overturns(const DoubtRule& rule, const Finding& finding) {
+  if (rule.effect == Effect::kWithholds) return true;
+  if (rule.effect == Effect::kWithholdsGains) return finding.verdict == Verdict::kGain;
+  Bounded gain = finding.best_gain;
+  widen(gain, {rule}, 1);
+  if (!gain.interval) return false;
+  switch (finding.verdict) {
+    case Verdict::kGain: return gain.interval->low <= 0;
+    case Verdict::kContention: return gain.interval->high >= 0;
+    case Verdict::kNoGain: return gain.interval->high >= kNegligibleGain;
+    default: return false;
+  }
+}
+
+void weigh(Finding& finding, const std::vector<DoubtRule>& rules) {
+  const auto fatal = std::ranges::find_if(rules, [&](const DoubtRule& rule) { return overturns(rule, finding); });
+  if (fatal != rules.end()) {
+    finding.verdict = Verdict::kNotEnoughData;
+    finding.doubt = fatal->id;
+  }
+  finding.noise = finding.best_gain.interval;
+  widen(finding.best_gain, rules, 1);
+  widen(finding.slope, rules, HUGE_VAL);
+}
+
+}  // namespace
+
+Doubts::Doubts(const Runs& runs, const profile::Point& point) {
+  // Each launcher of a job has its own rank, so any rank but the first shows that there were several.
+  const bool has_ranks = std::ranges::any_of(runs, [](auto* run) { return run->startup.rank.value_or(0) > 0; });
+  for (const profile::Run* run : runs) {
+    std::vector<const DoubtRule*>& rules = by_run_[run];
+    for (const profile::Note& note : run->notes) {
+      const DoubtRule* rule = doubt_rule(note.id);
+      if (rule != nullptr && concerns(*rule, note, point)) rules.push_back(rule);
+    }
+    if (has_ranks && run->startup.rank) rules.push_back(doubt_rule("ranks"));
+    if (run->startup.sampler == "timer") rules.push_back(doubt_rule("timer-only"));
+    if (is_mostly_marked(*run)) rules.push_back(doubt_rule("marked"));
+  }
+}
+
+std::size_t Doubts::keep_clean_runs(Series& series, const profile::Profile& profile, profile::TargetKind kind) const {
+  std::set<const profile::Run*> dropped;
+  const auto drop = [&](auto is_doubt, double least_share) {
+    const auto is_doubted = [&](const Observation& one) { return std::ranges::any_of(by_run_.at(one.run), is_doubt); };
+    double all = 0;
+    double clean = 0;
+    bool has_baseline = false;
+    for (const Observation& one : series) {
+      const double weight = !one.is_baseline() && profile[one.slice->target].kind == kind ? one.elapsed : 0;
+      all += weight;
+      if (is_doubted(one)) continue;
+      clean += weight;
+      has_baseline = has_baseline || one.is_baseline();
+    }
+    if (!has_baseline || clean == 0 || clean < least_share * all) return;
+    for (const Observation& one : series) {
+      if (is_doubted(one)) dropped.insert(one.run);
+    }
+    std::erase_if(series, is_doubted);
+  };
+  drop(is_grave, 0);
+  // A wider interval from most of the data says more than a narrow one from a run too short to raise the doubt.
+  drop([](const DoubtRule* rule) { return rule->effect == Effect::kWidens; }, 1.0 / 3);
+  return dropped.size();
+}
+
+void Doubts::apply(PointReport& point, const Series& series, double stalled_share) const {
+  std::set<const DoubtRule*> raised;  // In the order of their table, which has the gravest first.
+  for (const Observation& one : series) raised.insert(by_run_.at(one.run).begin(), by_run_.at(one.run).end());
+  if (mostly_compared_across_runs(series)) raised.insert(doubt_rule("drift"));
+  std::vector<DoubtRule> rules;
+  rules.reserve(raised.size() + 1);
+  for (const DoubtRule* rule : raised) rules.push_back(*rule);
+  if (stalled_share >= kNotableStalls) rules.emplace_back(*doubt_rule("stalls")).below.share = stalled_share;
+
+  for (Finding& finding : point.targets) weigh(finding, rules);
+  for (const DoubtRule& rule : rules) {
+    point.doubts.push_back({std::string(rule.id), std::string(rule.reason), rule.effect != Effect::kWidens});
+    if (rule.effect == Effect::kWithholds) point.cost.reset();
+    if (rule.effect != Effect::kWithholdsPercentiles) continue;
+    point.baseline_percentiles.reset();
+    for (Finding& finding : point.targets) finding.percentiles.reset();
+  }
+}
+
+}  // namespace causal::analysis

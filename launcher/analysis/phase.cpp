@@ -1,0 +1,57 @@
+#include "analysis/phase.h"
+
+#include <algorithm>
+#include <map>
+
+namespace causal::analysis {
+namespace {
+
+using profile::Nanoseconds;
+
+constexpr std::size_t kFewestSlices = 6;
+constexpr double kNearlyWhole = 0.85;
+// Between two slices lie a lead-in, pauses and at times a slice that was given up. More than this many slices is a gap.
+constexpr int kLongestStep = 6;
+constexpr Nanoseconds kShortestGap = std::chrono::milliseconds(200);
+
+// The real time from each slice to the next is the point's, unless it is a gap. So is that before the first.
+Nanoseconds time_within(const std::vector<const profile::Slice*>& slices, Nanoseconds run_end) {
+  Nanoseconds within{};
+  Nanoseconds since{};
+  Nanoseconds last_length{};
+  const auto step_to = [&](Nanoseconds time, Nanoseconds length) {
+    const Nanoseconds step = std::max(time - since, Nanoseconds{});
+    within += step <= std::max(kShortestGap, kLongestStep * std::max(length, last_length)) ? step : last_length;
+    since = std::max(since, time);
+    last_length = length;
+  };
+  for (const profile::Slice* slice : slices) step_to(slice->start, slice->duration);
+  step_to(run_end, {});
+  return within;
+}
+
+}  // namespace
+
+std::optional<Phase> find_phase(const Series& series) {
+  std::map<const profile::Run*, std::vector<const profile::Slice*>> reached;
+  for (const Observation& one : series) {
+    // Coz records no times at which slices began, and marked slices leave gaps that are no phases.
+    const bool is_timed = !one.run->from_coz && one.run->marked.empty();
+    if (is_timed && one.seen->work > 0) reached[one.run].push_back(one.slice);
+  }
+  Phase phase{.start = Nanoseconds::max()};
+  double within = 0;
+  double all = 0;
+  for (const auto& [run, slices] : reached) {
+    if (slices.size() < kFewestSlices) continue;
+    within += as_double(time_within(slices, run->duration()));
+    all += as_double(run->duration());
+    phase.start = std::min(phase.start, slices.front()->start);
+    phase.end = std::max(phase.end, slices.back()->start + slices.back()->duration);
+  }
+  if (within >= kNearlyWhole * all) return std::nullopt;
+  phase.share = within / all;
+  return phase;
+}
+
+}  // namespace causal::analysis
