@@ -52,9 +52,14 @@ int execute(const Options& options, const cli::Words& program) {
   }
   const heap::Result result = heap::record(plan_for(options, program));
   for (const std::string& note : result.notes) cli::print_note(note);
+  if (result.file != options.output) {
+    cli::print_note(fmt::format("{}, so {} keeps the earlier recording, and this one is in {}",
+                                result.processes == 0 ? "nothing was recorded" : "the program failed at once",
+                                options.output, result.file));
+  }
   if (result.processes != 0) {
     cli::print_note(fmt::format("the heap that was seen peaked at {}. For who held it: causal report -i {}",
-                                cli::bytes_text(result.peak_bytes), cli::shell_quoted(options.output)));
+                                cli::bytes_text(result.peak_bytes), cli::shell_quoted(result.file)));
   }
   return process::pass_on(result.exit);
 }
@@ -69,7 +74,7 @@ cli::Command heap() {
       .usage = "[OPTIONS] --- PROGRAM [ARGS...]",
       .options =
           {
-              {"-o,--output", "FILE", "The heap file, which is replaced (default: causal.heap).", &options->output},
+              {"-o,--output", "FILE", "The heap file; an earlier one is replaced at the end (default: causal.heap).", &options->output},
               {"--sample", "BYTES", "Estimate from one sample in about this many bytes (default: record every block).",
                &options->sample},
               {"--interval", "MS",

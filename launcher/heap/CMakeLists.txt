@@ -1,1 +1,1 @@
-launcher_component(heap cli process symbols nlohmann_json::nlohmann_json PkgConfig::zlib)
+launcher_component(heap cli process profile symbols nlohmann_json::nlohmann_json PkgConfig::zlib)

@@ -26,4 +26,15 @@ std::string to_folded(const Analysis& analysis, const Moment& moment) {
   return text;
 }
 
+bool starts_as_folded(std::string_view text) {
+  bool has_stack = false;
+  for (std::size_t end = 0; (end = text.find('\n')) != std::string_view::npos; text.remove_prefix(end + 1)) {
+    const std::string_view line = text.substr(0, end);
+    const std::size_t gap = line.find_last_not_of("0123456789");
+    if (gap == std::string_view::npos || gap + 1 == line.size() || line[gap] != ' ') return false;
+    has_stack = has_stack || line.find(';') != std::string_view::npos;
+  }
+  return has_stack;
+}
+
 }  // namespace causal::heap

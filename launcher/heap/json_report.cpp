@@ -17,11 +17,13 @@ std::string site_fields(const Site& site) {
   return fmt::format(R"("location":{},"function":{})", json_string(site.location), json_string(site.function));
 }
 
-std::string frame_json(const Frame& frame) {
+std::string frame_json(const Frame& frame, const Recording& recording) {
+  const auto hash = recording.source_hashes.find(frame.file);
   const auto known = [](std::uint32_t number) { return number != 0 ? std::to_string(number) : "null"; };
-  return fmt::format(R"({{{},"file":{},"line":{},"column":{},"binary":{},"inlined":{},"user":{}}})",
+  return fmt::format(R"({{{},"file":{},"file_hash":{},"line":{},"column":{},"binary":{},"inlined":{},"user":{}}})",
                      site_fields({location_of(frame), frame.function}),
-                     frame.file.empty() ? "null" : json_string(frame.file), known(frame.line), known(frame.column),
+                     frame.file.empty() ? "null" : json_string(frame.file),
+ hash != recording.source_hashes.end() ? json_string(hash->second) : "null", known(frame.line), known(frame.column),
                      json_string(frame.binary), frame.inlined, frame.user);
 }
 
@@ -74,7 +76,7 @@ class JsonReport {
         "\n",
         json_array(recording_.header.command, json_string), recording_.header.sample_bytes, main_process,
         json_array(recording_.processes, [&](const Process&) { return process_json(process++); }),
-        json_array(recording_.frames, frame_json), json_array(recording_.nodes, node_json), snapshots_json(),
+        json_array(recording_.frames, [&](const Frame& frame) { return frame_json(frame, recording_); }), json_array(recording_.nodes, node_json), snapshots_json(),
         extra_fields, json_array(notes, json_string));
   }
 

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "cli/error.h"
+#include "heap/destination.h"
 #include "heap/handshake.h"
 #include "heap/reader.h"
 #include "heap/recorder.h"
@@ -13,11 +14,12 @@
 namespace causal::heap {
 
 void request_snapshot(const std::string& file, const std::string& name) {
-  const Header header = read_header(file);
-  const std::unique_ptr<shared::Session, int (*)(const void*)> session(shared::attach_session(header.session.c_str()),
-                                                                       shmdt);
+  const std::string growing = newest_recording(file);
+  const Header header = read_header(growing);
+  const std::unique_ptr<shared::Session, void (*)(shared::Session*)> session(shared::attach_session(header.session.c_str()),
+                                                                       shared::detach_session);
   // There is room for one request, so askers take turns.
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> turn(std::fopen(file.c_str(), "re"), std::fclose);
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> turn(std::fopen(growing.c_str(), "re"), std::fclose);
   if (turn) flock(fileno(turn.get()), LOCK_EX);
   if (!session || !shared::ask(*session, session->outside, shared::Request::kSnapshot, name.c_str(), 0)) {
     throw Error(

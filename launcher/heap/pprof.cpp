@@ -1,4 +1,6 @@
 // The field numbers are those of pprof's profile.proto.
+#include <protozero/pbf_reader.hpp>
+#include <protozero/pbf_writer.hpp>
 #include <string_view>
 
 #include "heap/renderings.h"
@@ -6,32 +8,7 @@
 namespace causal::heap {
 namespace {
 
-class Message {
- public:
-  Message& number(int field, std::uint64_t value) {
-    varint(static_cast<std::uint64_t>(field) << 3);
-    varint(value);
-    return *this;
-  }
-
-  Message& text(int field, std::string_view value) {
-    varint(static_cast<std::uint64_t>(field) << 3 | 2);
-    varint(value.size());
-    bytes_ += value;
-    return *this;
-  }
-
-  Message& message(int field, const Message& value) { return text(field, value.bytes_); }
-  const std::string& bytes() const { return bytes_; }
-
- private:
-  void varint(std::uint64_t value) {
-    for (; value >= 0x80; value >>= 7) bytes_ += static_cast<char>(value | 0x80);
-    bytes_ += static_cast<char>(value);
-  }
-
-  std::string bytes_;
-};
+using Message = protozero::pbf_writer;
 
 enum ProfileField {
   kSampleType = 1,
@@ -52,88 +29,111 @@ class Profile {
   Profile(const Analysis& analysis, const Moment& moment) : analysis_(analysis) {
     const Recording& recording = analysis.recording();
     string("");
+    add_value_type(kSampleType, "alloc_objects", "count");
+    add_value_type(kSampleType, "alloc_space", "bytes");
+    add_value_type(kSampleType, "inuse_objects", "count");
+    add_value_type(kSampleType, "inuse_space", "bytes");
+    add_value_type(kPeriodType, "space", "bytes");
     mapping(recording.processes[moment.process].program);  // The first is taken for the executable.
-    profile_.message(kSampleType, value_type("alloc_objects", "count"));
-    profile_.message(kSampleType, value_type("alloc_space", "bytes"));
-    profile_.message(kSampleType, value_type("inuse_objects", "count"));
-    profile_.message(kSampleType, value_type("inuse_space", "bytes"));
-    profile_.message(kPeriodType, value_type("space", "bytes"));
-    profile_.number(kDefaultSampleType, string("inuse_space"));
-    profile_.number(kPeriod, recording.header.sample_bytes);
-    profile_.number(kTime, recording.header.started.count());
-    profile_.number(kDuration, moment.snapshot->elapsed.count());
+    profile_.add_uint64(kDefaultSampleType, string("inuse_space"));
+    profile_.add_int64(kPeriod, recording.header.sample_bytes);
+    profile_.add_int64(kTime, recording.header.started.count());
+    profile_.add_int64(kDuration, moment.snapshot->elapsed.count());
     for (const auto& [stack, sums] : analysis.heap_at(moment).stacks) add_sample(stack, analysis.figures(sums));
   }
 
-  const std::string& bytes() const { return profile_.bytes(); }
+  const std::string& bytes() const { return bytes_; }
 
  private:
+  // The message is built apart, since describing it may add strings and other definitions to the profile.
+  template <typename Describe>
+  void add(ProfileField field, const Describe& describe) {
+    std::string bytes;
+    Message message(bytes);
+    describe(message);
+    profile_.add_message(field, bytes);
+  }
+
   // The id of `key`, from 1. For a new one, `describe` completes the message that defines it.
   template <typename Key, typename Describe>
   std::uint64_t intern(std::map<Key, std::uint64_t>& ids, const Key& key, ProfileField field,
                        const Describe& describe) {
     const auto [place, is_new] = ids.try_emplace(key, ids.size() + 1);
+    const std::uint64_t id = place->second;
     if (is_new) {
-      Message definition;
-      describe(definition.number(1, place->second));
-      profile_.message(field, definition);
+      add(field, [&](Message& message) {
+        message.add_uint64(1, id);
+        describe(message);
+      });
     }
-    return place->second;
+    return id;
   }
 
   std::uint64_t string(const std::string& text) {
     const auto [place, is_new] = strings_.try_emplace(text, strings_.size());
-    if (is_new) profile_.text(kStringTable, text);
+    if (is_new) profile_.add_string(kStringTable, text);
     return place->second;
   }
 
-  Message value_type(const std::string& type, const std::string& unit) {
-    return Message().number(1, string(type)).number(2, string(unit));
+  void add_value_type(ProfileField field, const std::string& type, const std::string& unit) {
+    add(field, [&](Message& message) {
+      message.add_uint64(1, string(type));
+      message.add_uint64(2, string(unit));
+    });
   }
 
   // Marked as having functions, files, lines and inlined frames, so that pprof does not look for the binary.
   std::uint64_t mapping(const std::string& binary) {
     return intern(mappings_, binary, kMapping, [&](Message& message) {
-      message.number(5, string(binary)).number(7, 1).number(8, 1).number(9, 1).number(10, 1);
+      message.add_uint64(5, string(binary));
+      for (const int field : {7, 8, 9, 10}) message.add_bool(field, true);
     });
   }
 
   std::uint64_t function(const Frame& frame) {
     const std::pair key(string(label_of(frame)), string(frame.file));
-    return intern(functions_, key, kFunction,
-                  [&](Message& message) { message.number(2, key.first).number(4, key.second); });
+    return intern(functions_, key, kFunction, [&](Message& message) {
+      message.add_uint64(2, key.first);
+      message.add_uint64(4, key.second);
+    });
   }
 
   // `frames` are those of one instruction: what was inlined, and then the function that it is in.
   std::uint64_t location(const std::vector<std::uint32_t>& frames) {
     return intern(locations_, frames, kLocation, [&](Message& message) {
       const std::vector<Frame>& all = analysis_.recording().frames;
-      message.number(2, mapping(all[frames.back()].binary));
+      message.add_uint64(2, mapping(all[frames.back()].binary));
       for (const std::uint32_t index : frames) {
-        const Frame& frame = all[index];
-        message.message(4, Message().number(1, function(frame)).number(2, frame.line).number(3, frame.column));
+        Message line(message, 4);
+        line.add_uint64(1, function(all[index]));
+        line.add_uint64(2, all[index].line);
+        line.add_uint64(3, all[index].column);
       }
     });
   }
 
   void add_sample(Stack stack, const Figures& figures) {
-    Message sample;
+    std::vector<std::uint64_t> locations;
     std::vector<std::uint32_t> frames;
     do {
       const Node node = analysis_.recording().nodes[stack];
       frames.push_back(node.frame);
       if (!analysis_.frame_of(stack).inlined || node.caller == kNoStack) {
-        sample.number(1, location(frames));
+        locations.push_back(location(frames));
         frames.clear();
       }
       stack = node.caller;
     } while (stack != kNoStack);
-    sample.number(2, figures.allocated_blocks).number(2, figures.allocated.value);
-    profile_.message(kSample, sample.number(2, figures.live_blocks).number(2, figures.live.value));
+    const std::array values{figures.allocated_blocks, figures.allocated.value, figures.live_blocks, figures.live.value};
+    add(kSample, [&](Message& message) {
+      message.add_packed_uint64(1, locations.begin(), locations.end());
+      message.add_packed_int64(2, values.begin(), values.end());
+    });
   }
 
   const Analysis& analysis_;
-  Message profile_;
+  std::string bytes_;
+  Message profile_{bytes_};
   std::map<std::string, std::uint64_t> strings_;
   std::map<std::string, std::uint64_t> mappings_;
   std::map<std::pair<std::uint64_t, std::uint64_t>, std::uint64_t> functions_;
@@ -143,5 +143,19 @@ class Profile {
 }  // namespace
 
 std::string to_pprof(const Analysis& analysis, const Moment& moment) { return Profile(analysis, moment).bytes(); }
+
+// Every profile's table of strings starts with an empty one.
+bool starts_as_pprof(std::string_view bytes) {
+  try {
+    protozero::pbf_reader profile(bytes.data(), bytes.size());
+    while (profile.next() && profile.tag() <= kDefaultSampleType) {
+      if (profile.tag() == kStringTable)
+        return profile.wire_type() == protozero::pbf_wire_type::length_delimited && profile.get_view().empty();
+      profile.skip();
+    }
+  } catch (const protozero::exception&) {
+  }
+  return false;
+}
 
 }  // namespace causal::heap

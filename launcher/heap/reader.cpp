@@ -17,11 +17,10 @@ using Json = nlohmann::json;
 
 constexpr std::size_t kLargestText = std::size_t{1} << 30;
 constexpr std::size_t kLongestHeader = 16 << 20;
-constexpr int kDeepestNesting = 8;
 
 class Lines {
  public:
-  Lines(const std::string& path, std::size_t limit) : path_(path), file_(open_gzip(path.c_str(), "re")), left_(limit) {
+  Lines(const std::string& path, std::size_t limit) : path_(path), file_(read_gzip(path)), left_(limit) {
     if (!file_) {
       throw Error(fmt::format("cannot read {}: {}", path, std::strerror(errno)),
                   "Name the file that `causal heap` wrote.");
@@ -53,20 +52,6 @@ void require(bool condition) {
   if (!condition) throw Damaged{};
 }
 
-Json parse_record(const std::string& line) {
-  // Nesting is counted first: the parser's own callback for that takes quadratic time on long arrays.
-  int depth = 0;
-  bool in_string = false;
-  for (std::size_t at = 0; at < line.size(); ++at) {
-    const char letter = line[at];
-    if (letter == '\\') ++at;
-    if (letter == '"') in_string = !in_string;
-    if (!in_string) depth += (letter == '[' || letter == '{') - (letter == ']' || letter == '}');
-    require(depth <= kDeepestNesting);
-  }
-  return Json::parse(line);
-}
-
 std::int64_t integer(const Json& value) {
   require(value.is_number_integer());
   return value.get<std::int64_t>();
@@ -84,7 +69,7 @@ const Json::array_t& rows(const Json& value) { return value.get_ref<const Json::
 
 Header parse_header(const std::optional<std::string>& line, const std::string& name) {
   try {
-    const Json record = parse_record(line.value_or(""));
+    const Json record = Json::parse(line.value_or(""));
     require(record.at("type").get<std::string>() == kFormatName);
     if (const std::int64_t version = integer(record.at("version")); version != kFormatVersion) {
       throw Error(fmt::format("{} is a heap file of version {}, and this program reads version {}", name, version,
@@ -144,11 +129,14 @@ enum class Outcome { kRead, kEnd, kDamaged };
 
 Outcome add_record(const std::string& line, Recording& recording) {
   try {
-    const Json record = parse_record(line);
+    const Json record = Json::parse(line);
     const auto type = record.at("type").get<std::string>();
     if (type == "stacks") add_stacks(record, recording);
     if (type == "snapshot") add_snapshot(record, recording);
     if (type == "note") recording.notes.push_back(record.at("text").get<std::string>());
+    if (type == "source") recording.source_hashes[record.at("file").get<std::string>()] = record.at("hash").get<std::string>();
+    if (const int signal = type == "end" ? record.value("signal", 0) : 0; signal != 0)
+      recording.notes.insert(recording.notes.begin(), death_note(signal));
     if (type == "process") {
       Process process{integer(record.at("pid")), integer(record.at("parent"))};
       process.program = record.at("program").get<std::string>();
@@ -167,13 +155,21 @@ bool is_blank(const std::string& line) { return line.find_first_not_of(" \t\r\n"
 
 }  // namespace
 
+std::string death_note(int signal) {
+  const char* const name = sigabbrev_np(signal);
+  return fmt::format("The program died of {}. Its exit snapshot is the heap at that moment.",
+                     name != nullptr ? fmt::format("SIG{} ({})", name, sigdescr_np(signal)) : fmt::format("signal {}", signal));
+}
+
 bool is_heap_file(const std::string& path) {
   std::error_code ignored;
-  const GzipFile file = open_gzip(std::filesystem::is_regular_file(path, ignored) ? path.c_str() : "", "re");
-  std::string start(64, '\0');
-  if (!file || gzread(file.get(), start.data(), start.size()) <= 0) return false;
-  std::erase(start, ' ');
-  return start.find(fmt::format(R"({{"type":"{}")", kFormatName)) <= std::strlen("\xef\xbb\xbf");
+  if (!std::filesystem::is_regular_file(path, ignored)) return false;
+  try {
+    return Json::parse(Lines(path, kLongestHeader)().value_or("")).at("type") == kFormatName;
+  } catch (const Json::exception&) {
+  } catch (const Error&) {
+  }
+  return false;
 }
 
 Header read_header(const std::string& path) { return parse_header(Lines(path, kLongestHeader)(), path); }

@@ -9,6 +9,9 @@
 
 namespace causal::heap {
 
+// The first note of a run whose program died of `signal`.
+std::string death_note(int signal);
+
 // False for anything else, and for what cannot be read. It reads nothing from a pipe.
 bool is_heap_file(const std::string& path);
 

@@ -4,31 +4,31 @@
 
 #include <algorithm>
 #include <list>
-#include <random>
+#include <map>
 
 #include "cli/error.h"
+#include "cli/terminal.h"
+#include "heap/daemon_watch.h"
 #include "heap/handshake.h"
+#include "heap/reader.h"
 #include "heap/watched_process.h"
 #include "process/injection.h"
+#include "process/shared_memory.h"
 
 namespace causal::heap {
 namespace {
 
 using namespace std::chrono_literals;
-using Segment = std::unique_ptr<process::SharedSegment>;
 
 Nanoseconds now() { return Nanoseconds(shared::monotonic_time()); }
 
 class Recorder {
  public:
   explicit Recorder(const Plan& plan) : plan_(plan), writer_(plan.output), namer_(writer_, plan.scope) {
-    std::random_device entropy;
     session_.layout = shared::kLayout;
-    session_.token = std::uint64_t{entropy()} << 32 | entropy();
     session_.sample_bytes = plan.sample_bytes;
     session_.launcher = getpid();
-    session_name_ = fmt::format("{}:{}", session_segment_.id(), session_.token);
-    for (std::size_t slot = 0; slot < offered_.size(); ++slot) offer(slot);
+    session_.pid_namespace = shared::inode_of(shared::kOwnPidNamespace);
   }
 
   ~Recorder() { session_.closed = 1; }
@@ -36,11 +36,11 @@ class Recorder {
   Recorder& operator=(const Recorder&) = delete;
 
   Result run(process::Launch launch) {
-    launch.settings.push_back(fmt::format("{}={}", shared::kSessionVariable, session_name_));
+    launch.settings.push_back(setting_);
     const auto wall_time = std::chrono::system_clock::now().time_since_epoch();
     start_ = now();
     process::Child child(launch);
-    writer_.begin({plan_.command, wall_time, plan_.sample_bytes, session_name_});
+    writer_.begin({plan_.command, wall_time, plan_.sample_bytes, memory_.address_text()});
     result_.exit = watch(child);
 
     session_.closed = 1;
@@ -48,19 +48,28 @@ class Recorder {
     for (WatchedProcess& process : processes_) finish(process);
     if (const std::uint32_t count = session_.unrecorded_processes; count != 0) {
       note(
-          fmt::format("{} processes could not be recorded. They may have changed user, or met a limit that `ulimit -v` "
-                      "or `ipcs -l` prints.",
+          fmt::format("{} processes could not be recorded. They met a limit that `ulimit -v`, `ulimit -f` or "
+                      "`ulimit -n` prints, or a sandbox that forbids mremap.",
                       count));
     } else if (result_.processes == 0) {
       note(
           "No process loaded the heap library, so no heap was seen. Check that the program is dynamically linked, and "
           "that nothing clears LD_PRELOAD.");
     }
-    writer_.finish();
+    writer_.finish(result_.exit.signal);
+    if (!has_failed_at_once()) writer_.destination().replace_earlier();
+    result_.file = writer_.destination().path();
     return result_;
   }
 
  private:
+  // As on a mistyped argument. Such a run must not cost the recording before it.
+  bool has_failed_at_once() const {
+    constexpr Nanoseconds kAtOnce = 2s;
+    const bool has_failed = result_.exit.code != 0 || result_.exit.signal != 0;
+    return result_.processes == 0 || (has_failed && !has_named_snapshot_ && program_ended_ - start_ < kAtOnce);
+  }
+
   // The doorbell is the one thing waited on, so signals and the program's death are noticed within a nap.
   process::Exit watch(process::Child& child) {
     constexpr Nanoseconds kLongestNap = 20ms;
@@ -68,8 +77,13 @@ class Recorder {
     Nanoseconds last_ring = start_;
     for (;;) {
       const std::uint32_t rings = session_.doorbell;
-      if (const std::optional<process::Exit> exit = child.wait_for(0ns)) return *exit;
+      const std::optional<process::Exit> exit = child.wait_for(0ns);
+      if (exit && program_ended_ == 0ns) {
+        program_ended_ = now();
+        if (exit->signal != 0) cli::print_note(death_note(exit->signal));
+      }
       serve();
+      if (exit && (child.interrupted() || !daemons_.should_wait(now(), processes_, memory_.is_in_use()))) return *exit;
       if (now() >= next_snapshot) {
         for (WatchedProcess& process : processes_) process.take_interval_snapshot();
         next_snapshot = now() + interval();
@@ -101,30 +115,32 @@ class Recorder {
     });
   }
 
-  void offer(std::size_t slot) {
-    offered_[slot] = std::make_unique<process::SharedSegment>(sizeof(shared::ProcessHeap));
-    session_.offers[slot] = offered_[slot]->id() + 1;
-    ++session_.offers_made;
-    shared::wake(session_.offers_made);
-  }
-
   void admit_processes() {
-    for (std::size_t slot = 0; slot < offered_.size(); ++slot) {
-      if (offered_[slot] && session_.offers[slot] != 0) continue;
-      if (offered_[slot])
-        processes_.emplace_back(std::move(offered_[slot]), WatchedProcess::Context{writer_, namer_, start_});
-      try {
-        offer(slot);
-      } catch (const Error&) {
-        session_.offers[slot] = shared::kNoMoreHeaps;  // Until a process ends and leaves room.
+    std::map<std::uint64_t, std::pair<TableStore::Pieces, shared::ProcessHeap*>> oldest_first;
+    for (std::uint64_t offset = session_.latest_arrival.exchange(0); offset != 0 && !oldest_first.contains(offset);) {
+      TableStore::Pieces pieces(tables_);
+      auto* const heap = static_cast<shared::ProcessHeap*>(pieces.map(offset, shared::kProcessHeapSize));
+      if (heap == nullptr) {
+        ++session_.unrecorded_processes;
+        break;
       }
+      oldest_first.try_emplace(std::exchange(offset, heap->earlier_arrival), std::move(pieces), heap);
+    }
+    for (auto& [offset, arrival] : oldest_first) {
+      WatchedProcess process(std::move(arrival.first), *arrival.second, {writer_, namer_, start_});
+      for (WatchedProcess& earlier : processes_) {
+        if (process.pid() && earlier.pid() == process.pid()) earlier.note_replaced();
+      }
+      processes_.push_back(std::move(process));
     }
   }
 
   void finish(WatchedProcess& process) {
     for (const std::string& text : process.finish()) note(text);
     for (const std::string& text : namer_.take_warnings()) note(text);
+    daemons_.note_ended(process);
     ++result_.processes;
+    has_named_snapshot_ = has_named_snapshot_ || process.has_named_snapshot();
     result_.peak_bytes = std::max(result_.peak_bytes, process.peak_bytes());
   }
 
@@ -137,12 +153,15 @@ class Recorder {
   const Plan& plan_;
   Writer writer_;
   StackNamer namer_;
-  process::SharedSegment session_segment_{sizeof(shared::Session)};
-  shared::Session& session_ = *static_cast<shared::Session*>(session_segment_.data());
-  std::string session_name_;
-  std::array<Segment, std::tuple_size_v<decltype(shared::Session::offers)>> offered_;
+  process::SharedMemory memory_{sizeof(shared::Session)};
+  shared::Session& session_ = *static_cast<shared::Session*>(memory_.data());
+  TableStore tables_{session_};
+  std::string setting_ = fmt::format("{}={}", shared::kSessionVariable, memory_.address_text());
+  DaemonWatch daemons_{setting_};
   std::list<WatchedProcess> processes_;
   Nanoseconds start_{};
+  Nanoseconds program_ended_{};
+  bool has_named_snapshot_ = false;
   Result result_;
 };
 

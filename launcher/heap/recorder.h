@@ -21,6 +21,7 @@ struct Plan {
 
 struct Result {
   process::Exit exit;
+  std::string file;  // Not the plan's output if the program failed at once, and an earlier recording was there.
   std::size_t processes = 0;
   std::int64_t peak_bytes = 0;  // The highest of any process.
   std::vector<std::string> notes;

@@ -95,6 +95,7 @@ struct Recording {
   std::vector<Frame> frames{Frame{}};
   std::vector<Node> nodes{Node{}};
   std::vector<Process> processes;
+  std::map<std::string, std::string> source_hashes;  // Of the user's source files, as they were at the run.
   std::vector<std::string> notes;
 };
 

@@ -16,8 +16,10 @@ std::string difference_text(const Analysis& analysis, const Difference& differen
 
 // One line for each stack with live bytes, outermost frame first, as flame graph tools read.
 std::string to_folded(const Analysis& analysis, const Moment& moment);
+bool starts_as_folded(std::string_view text);
 
 // A profile.proto message, not yet gzipped.
 std::string to_pprof(const Analysis& analysis, const Moment& moment);
+bool starts_as_pprof(std::string_view bytes);
 
 }  // namespace causal::heap

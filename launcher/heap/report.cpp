@@ -6,21 +6,34 @@
 #include <cstring>
 
 #include "cli/error.h"
+#include "cli/output_file.h"
 #include "cli/terminal.h"
+#include "heap/destination.h"
 #include "heap/gzip_file.h"
 #include "heap/renderings.h"
 
 namespace causal::heap {
 namespace {
 
-// `mode` is zlib's: "T" in it writes the bytes as they are.
-void export_to(const std::string& path, const std::string& bytes, const char* mode) {
-  if (is_heap_file(path))
-    throw Error(fmt::format("{} is a heap file", path), "Export to another name, so that it is kept.");
-  GzipFile file = open_gzip(path.c_str(), mode);
+// The start of a file, unpacked if it is gzipped.
+std::string start_of(const std::string& path, std::size_t most) {
+  std::string bytes(most, '\0');
+  const GzipFile file = read_gzip(path);
+  bytes.resize(file ? gzfread(bytes.data(), 1, most, file.get()) : 0);
+  return bytes;
+}
+
+void export_pprof(const std::string& path, const std::string& bytes) {
+  cli::OutputFile output(path, {"a pprof profile", [](const std::string& old) { return starts_as_pprof(start_of(old, 1 << 20)); }});
+  GzipFile file = write_gzip(output.descriptor());
   if (!file || gzfwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size() || gzclose(file.release()) != Z_OK) {
     throw Error(fmt::format("cannot write {}: {}", path, std::strerror(errno)), "Name another file, or make room.");
   }
+  output.commit();
+}
+
+void export_folded(const std::string& path, const std::string& text) {
+  cli::write_output(path, {"a file of folded stacks", [](const std::string& old) { return starts_as_folded(start_of(old, 1 << 20)); }}, text);
 }
 
 }  // namespace
@@ -53,12 +66,12 @@ std::string report(const std::string& path, const ReportRequest& request, bool a
     throw Error("--diff compares one pair of snapshots, and goes with none of --at, --pprof and --folded",
                 "Ask for each in a command of its own.", exit_status::kUsage);
   }
-  const Analysis analysis(read_recording(path));
+  const Analysis analysis(read_recording(newest_recording(path)));
   const std::size_t process = analysis.main_process(request.pid);
   std::optional<Moment> chosen;
   if (request.at || request.pprof || request.folded) chosen = analysis.find(request.at.value_or("peak"), process);
-  if (request.pprof) export_to(*request.pprof, to_pprof(analysis, *chosen), "we");
-  if (request.folded) export_to(*request.folded, to_folded(analysis, *chosen), "weT");
+  if (request.pprof) export_pprof(*request.pprof, to_pprof(analysis, *chosen));
+  if (request.folded) export_folded(*request.folded, to_folded(analysis, *chosen));
 
   std::optional<Difference> difference;
   if (!request.diff.empty()) {

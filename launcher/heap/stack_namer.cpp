@@ -5,6 +5,8 @@
 #include <filesystem>
 
 #include "cli/error.h"
+#include "process/procfs.h"
+#include "profile/source_hash.h"
 
 namespace causal::heap {
 
@@ -25,6 +27,13 @@ StackNamer::Module StackNamer::open(const Call& call) {
   return module;
 }
 
+void StackNamer::hash_source(const std::string& file) {
+  constexpr std::uintmax_t kLargestSource = 64 << 20;
+  if (std::error_code unreadable; std::filesystem::file_size(file, unreadable) > kLargestSource) return;
+  const std::string content = process::read_small_file(file);
+  if (!content.empty()) writer_.add_source(file, profile::hash_of_source(content));
+}
+
 std::vector<std::uint32_t> StackNamer::name(Module& module, symbols::FileAddress address) {
   symbols::InlineChain chain = module.binary ? module.binary->frames_at(address) : symbols::InlineChain{};
   if (chain.empty()) chain.emplace_back();
@@ -43,6 +52,7 @@ std::vector<std::uint32_t> StackNamer::name(Module& module, symbols::FileAddress
       frame.address = static_cast<std::uint64_t>(address);
     }
     frame.user = module.is_in_scope && (named->file.empty() || scope_.includes_source(named->file));
+    if (frame.user && has_line && hashed_.insert(frame.file).second) hash_source(frame.file);
     frames.push_back(writer_.frame(frame));
   }
   return frames;

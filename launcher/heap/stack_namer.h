@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -38,11 +39,13 @@ class StackNamer {
   };
 
   Module open(const Call& call);
+  void hash_source(const std::string& file);
   std::vector<std::uint32_t> name(Module& module, symbols::FileAddress address);
 
   Writer& writer_;
   symbols::Scope scope_;
   std::map<std::string, Module> modules_;
+  std::set<std::string> hashed_;
   std::vector<std::string> warnings_;
 };
 

@@ -17,10 +17,6 @@ using Kind = Snapshot::Kind;
 
 std::int64_t plausible(std::int64_t value) { return std::clamp<std::int64_t>(value, 0, std::int64_t{1} << 60); }
 
-std::size_t count_of(const shared::Word& count, const auto& table) {
-  return std::min<std::size_t>(count, table.size());
-}
-
 std::string allocator_name(shared::AllocatorKind kind) {
   switch (kind) {
     case shared::AllocatorKind::kGlibc: return "glibc";
@@ -32,8 +28,26 @@ std::string allocator_name(shared::AllocatorKind kind) {
 
 }  // namespace
 
-WatchedProcess::WatchedProcess(std::unique_ptr<process::SharedSegment> segment, Context context)
-    : segment_(std::move(segment)), heap_(*static_cast<shared::ProcessHeap*>(segment_->data())), context_(context) {}
+WatchedProcess::WatchedProcess(TableStore::Pieces pieces, shared::ProcessHeap& heap, Context context)
+    : pieces_(std::move(pieces)), heap_(heap), context_(context) {
+  if (const int pid = heap.pid; heap.has_foreign_pid == 0 && pid > 0) pid_ = pid;
+}
+
+bool WatchedProcess::has_ended() const {
+  if (is_gone_) return true;
+  if (pid_) return kill(*pid_, 0) != 0 && errno == ESRCH;
+  return exit_announced_ && elapsed_at(shared::monotonic_time()) - *exit_announced_ > std::chrono::seconds(1);
+}
+
+// Returns how many of the table's entries can be read.
+template <typename Table>
+std::size_t WatchedProcess::map_entries(const Table& table, shared::TableView<Table>& view) {
+  const std::size_t count = table.count;
+  const std::size_t mapped =
+      view.reach(count, [&](std::size_t chunk) { return pieces_.map(table.offsets[chunk], Table::bytes_of(chunk)); });
+  lacks_room_ = lacks_room_ || mapped < count;
+  return mapped;
+}
 
 Nanoseconds WatchedProcess::elapsed_at(std::int64_t monotonic_time) const {
   const std::int64_t start = context_.start.count();
@@ -41,16 +55,22 @@ Nanoseconds WatchedProcess::elapsed_at(std::int64_t monotonic_time) const {
 }
 
 void WatchedProcess::read_memory() {
+  if (!pid_) return;
   Memory now = memory_;
   now.resident.reset();
-  std::ifstream status(fmt::format("/proc/{}/status", heap_.pid));
+  bool is_zombie = false;
+  std::ifstream status(fmt::format("/proc/{}/status", *pid_));
   for (std::string line; std::getline(status, line);) {
     const auto bytes = [&] { return std::atoll(line.c_str() + line.find(':') + 1) * 1024; };
     if (line.starts_with("VmRSS:")) now.resident = bytes();
-    if (line.starts_with("VmHWM:")) now.highest_resident = bytes();
+    if (line.starts_with("VmHWM:")) now.highest_resident = std::max<std::int64_t>(now.highest_resident.value_or(0), bytes());
+    if (line.starts_with("State:\tZ")) is_zombie = true;
+    if (line == "Threads:\t1" && is_zombie) is_gone_ = true;
     if (line.starts_with("RssAnon:")) now.highest_anonymous = std::max<std::int64_t>(now.highest_anonymous, bytes());
   }
   // Asked afterwards: by then the id may be another program's.
+  const std::uint64_t program = shared::inode_of(fmt::format("/proc/{}/exe", *pid_).c_str());
+  if (program != 0 && heap_.program_inode != 0 && program != heap_.program_inode) is_gone_ = true;
   memory_.resident.reset();
   if (!has_ended()) memory_ = now;
 }
@@ -58,11 +78,11 @@ void WatchedProcess::read_memory() {
 template <typename Read>
 WatchedProcess::Capture WatchedProcess::capture(Kind kind, shared::AllocatorReading reading, const Read& read) {
   Capture capture{{.kind = kind, .elapsed = elapsed_at(shared::monotonic_time())}};
-  const std::size_t tally_count = count_of(heap_.tally_count, heap_.tallies);
-  capture.sums.resize(std::max({count_of(heap_.stack_count, heap_.stacks), written_.size(), std::size_t{1}}));
+  const std::size_t tally_count = map_entries(heap_.tallies, tallies_);
+  capture.sums.resize(std::max({map_entries(heap_.stacks, nodes_), written_.size(), std::size_t{1}}));
   for (std::size_t i = 0; i < tally_count; ++i) {
-    const Sums sums = read(heap_.tallies[i]);
-    const auto stack = static_cast<std::size_t>(heap_.tallies[i].stack.load());
+    const Sums sums = read(tallies_[i]);
+    const auto stack = static_cast<std::size_t>(tallies_[i].stack.load());
     capture.sums[stack < capture.sums.size() ? stack : 0] += sums;
   }
   Snapshot& snapshot = capture.snapshot;
@@ -99,12 +119,13 @@ void WatchedProcess::write_peak() {
 
 void WatchedProcess::name_new_stacks(std::size_t count) {
   const std::string program = text_of(heap_.program);
+  const std::size_t module_count = map_entries(heap_.modules, modules_);
   std::map<std::uint32_t, std::string> paths;
   while (stacks_.size() < count) {
-    const shared::StackNode node = heap_.stacks[stacks_.size()];
+    const shared::StackNode node = nodes_[stacks_.size()];
     const auto caller = static_cast<std::size_t>(node.caller);
     const auto [path, is_new] = paths.try_emplace(node.module);
-    if (is_new && node.module - 1 < heap_.modules.size()) path->second = text_of(heap_.modules[node.module - 1]);
+    if (is_new && node.module - 1 < module_count) path->second = text_of(modules_[node.module - 1]);
     stacks_.push_back(
         context_.namer.extend(caller < stacks_.size() ? stacks_[caller] : kNoStack,
                               {path->second, path->second == program, symbols::FileAddress{node.address}}));
@@ -116,6 +137,7 @@ void WatchedProcess::write(Capture capture) {
     index_ =
         context_.writer.add_process({heap_.pid, heap_.parent, text_of(heap_.program), allocator_name(heap_.allocator)});
   }
+  has_named_snapshot_ = has_named_snapshot_ || capture.snapshot.kind == Kind::kNamed;
   name_new_stacks(capture.sums.size());
   written_.resize(capture.sums.size());
   for (std::size_t stack = 0; stack < written_.size(); ++stack) {
@@ -135,6 +157,7 @@ void WatchedProcess::answer_request() {
   if (request.kind == shared::Request::kExiting) {
     read_memory();
     resident_at_exit_ = memory_.resident;
+    exit_announced_ = elapsed_at(shared::monotonic_time());
   } else {
     named = capture_now(Kind::kNamed);
     named->snapshot.own_name = text_of(request.name);
@@ -145,21 +168,20 @@ void WatchedProcess::answer_request() {
 }
 
 void WatchedProcess::take_interval_snapshot() {
-  if (heap_.described == 0) return;
-  write(capture_now(Kind::kInterval));
+  Capture now = capture_now(Kind::kInterval);
+  if (has_ended()) return;  // Its heap is that of the exit.
+  write(std::move(now));
   // The launcher may be killed along with the program, so each markedly higher peak is written at once.
   if (heap_.peak_bytes > written_peak_ + written_peak_ / 4) write_peak();
 }
 
 void WatchedProcess::take_named_snapshot(const std::string& name) {
-  if (heap_.described == 0) return;
   Capture named = capture_now(Kind::kNamed);
   named.snapshot.own_name = name;
   write(std::move(named));
 }
 
 std::vector<std::string> WatchedProcess::finish() {
-  if (heap_.described == 0) return {};
   Capture last = capture_now(Kind::kExit);
   if (!last.snapshot.resident) last.snapshot.resident = resident_at_exit_;
   const std::int64_t profiler_bytes = last.snapshot.profiler_bytes;
@@ -183,16 +205,15 @@ std::vector<std::string> WatchedProcess::finish() {
                     "system's allocator to see more.",
                     program, cli::bytes_text(memory_.highest_anonymous), cli::bytes_text(explained)));
   }
-  if (heap_.lost_blocks != 0 || heap_.stack_count >= heap_.stacks.size()) {
+  if (heap_.lost_blocks != 0 || heap_.lost_stacks != 0 || lacks_room_) {
     notes.push_back(
         fmt::format("The tables for {} filled up or could not grow, so some blocks are missing or have no stack. "
-                    "Record with --sample.",
+                    "Record with --sample, or raise the limits that `ulimit -v` and `ulimit -f` print.",
                     program));
   }
-  if (!has_ended()) {
+  if (pid_ && !has_ended()) {
     notes.push_back(
-        fmt::format("A process of {} outlived the program, and its exit snapshot is of that moment. Keep it in the "
-                    "foreground to follow it.",
+        fmt::format("A process of {} was still running when the recording ended, and its exit snapshot is of that moment.",
                     program));
   }
   return notes;

@@ -1,19 +1,18 @@
-// Takes the snapshots of one process image from its segment, trusting nothing in it.
+// Takes the snapshots of one process image from its tables, trusting nothing in it.
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "heap/segments.h"
 #include "heap/stack_namer.h"
+#include "heap/table_store.h"
 #include "heap/writer.h"
-#include "process/shared_segment.h"
 
 namespace causal::heap {
 
-// A string of the segment, which may lack its terminator.
+// A string of shared memory, which may lack its terminator.
 template <std::size_t kSize>
 std::string text_of(const std::array<char, kSize>& shared_text) {
   std::string text(shared_text.begin(), shared_text.end());
@@ -28,10 +27,16 @@ class WatchedProcess {
     Nanoseconds start;  // On the monotonic clock.
   };
 
-  WatchedProcess(std::unique_ptr<process::SharedSegment> segment, Context context);
+  // `heap` is among the pieces.
+  WatchedProcess(TableStore::Pieces pieces, shared::ProcessHeap& heap, Context context);
+
+  // Its id as we know it, or nothing for a process of another PID namespace.
+  std::optional<int> pid() const { return pid_; }
+  std::string program() const { return text_of(heap_.program); }
 
   // It has exited, been killed, or become another program.
-  bool has_ended() const { return segment_->users() == 0; }
+  bool has_ended() const;
+  void note_replaced() { is_gone_ = true; }
 
   // Lets the process go on, if it is waiting for a snapshot.
   void answer_request();
@@ -43,6 +48,7 @@ class WatchedProcess {
   std::vector<std::string> finish();
 
   std::int64_t peak_bytes() const { return heap_.peak_bytes; }
+  bool has_named_snapshot() const { return has_named_snapshot_; }
 
  private:
   // A snapshot whose stacks are still the process's own.
@@ -58,6 +64,8 @@ class WatchedProcess {
   };
 
   Nanoseconds elapsed_at(std::int64_t monotonic_time) const;
+  template <typename Table>
+  std::size_t map_entries(const Table& table, shared::TableView<Table>& view);
   void read_memory();
   template <typename Read>
   Capture capture(Snapshot::Kind kind, shared::AllocatorReading reading, const Read& read);
@@ -66,9 +74,17 @@ class WatchedProcess {
   void name_new_stacks(std::size_t count);
   void write(Capture capture);
 
-  std::unique_ptr<process::SharedSegment> segment_;
+  TableStore::Pieces pieces_;
   shared::ProcessHeap& heap_;
+  shared::TableView<shared::Modules> modules_{};
+  shared::TableView<shared::Stacks> nodes_{};
+  shared::TableView<shared::Tallies> tallies_{};
   Context context_;
+  std::optional<int> pid_;
+  bool is_gone_ = false;
+  bool has_named_snapshot_ = false;
+  bool lacks_room_ = false;
+  std::optional<Nanoseconds> exit_announced_;
   std::optional<std::size_t> index_;  // In the file, once it is there.
   Memory memory_;
   std::optional<std::int64_t> resident_at_exit_;

@@ -1,23 +1,15 @@
 #include "heap/writer.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <cstring>
 #include <utility>
 
 #include "cli/error.h"
 #include "heap/json_text.h"
-#include "heap/reader.h"
 
 namespace causal::heap {
 namespace {
-
-Error write_error(const std::string& path, int failure) {
-  return {fmt::format("cannot write {}: {}", path, std::strerror(failure)), "Name another file with -o, or make room."};
-}
 
 std::string frame_row(const Frame* frame) {
   return fmt::format("[{},{},{},{},{},{},{},{}]", json_string(frame->function), json_string(frame->file), frame->line,
@@ -38,27 +30,9 @@ std::string changes_rows(const std::map<Stack, Sums>& changes) {
 
 }  // namespace
 
-Writer::Writer(std::string path) : path_(std::move(path)) {
-  struct stat status {};
-  if (stat(path_.c_str(), &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0 && !is_heap_file(path_)) {
-    throw Error(fmt::format("{} exists and is not a heap file", path_), "Name another file with -o, or remove it.");
-  }
-  descriptor_ = open(path_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-  if (descriptor_ < 0) throw write_error(path_, errno);
-  flock whole{.l_type = F_WRLCK};
-  if (!S_ISCHR(status.st_mode) && fcntl(descriptor_, F_OFD_SETLK, &whole) != 0 && errno == EAGAIN) {
-    close(descriptor_);
-    throw Error(fmt::format("another run is writing {}", path_), "Name another file with -o.");
-  }
-}
-
-Writer::~Writer() {
-  if (descriptor_ >= 0) close(descriptor_);
-}
-
 void Writer::begin(const Header& header) {
-  if (ftruncate(descriptor_, 0) != 0 && errno != EINVAL) failure_ = errno;
-  file_.reset(gzdopen(std::exchange(descriptor_, -1), "w"));
+  file_ = write_gzip(destination_.descriptor());
+  if (!file_) failure_ = errno;
   write(fmt::format(R"({{"type":"{}","version":{},"command":{},"started":{},"sample_bytes":{},"session":{}}})",
                     kFormatName, kFormatVersion, json_array(header.command, json_string), header.started.count(),
                     header.sample_bytes, json_string(header.session)));
@@ -112,6 +86,10 @@ void Writer::add_note(const std::string& text) {
   write(fmt::format(R"({{"type":"note","text":{}}})", json_string(text)));
 }
 
+void Writer::add_source(const std::string& file, const std::string& hash) {
+  write(fmt::format(R"({{"type":"source","file":{},"hash":{}}})", json_string(file), json_string(hash)));
+}
+
 void Writer::write(const std::string& record) {
   if (failure_ != 0) return;
   is_flushed_ = false;
@@ -123,10 +101,13 @@ void Writer::flush() {
     failure_ = errno;
 }
 
-void Writer::finish() {
-  write(R"({"type":"end"})");
+void Writer::finish(int signal) {
+  write(fmt::format(R"({{"type":"end","signal":{}}})", signal));
   if (gzclose(file_.release()) != Z_OK && failure_ == 0) failure_ = errno;
-  if (failure_ != 0) throw write_error(path_, failure_);
+  if (failure_ != 0) {
+    throw Error(fmt::format("cannot write {}: {}", destination_.path(), std::strerror(failure_)),
+                "Name another file with -o, or make room.");
+  }
 }
 
 }  // namespace causal::heap

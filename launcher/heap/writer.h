@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 
+#include "heap/destination.h"
 #include "heap/gzip_file.h"
 #include "heap/recording.h"
 
@@ -11,13 +12,11 @@ namespace causal::heap {
 
 class Writer {
  public:
-  // Changes nothing yet. Throws Error if the file cannot be written, is in use, or is not a heap file.
-  explicit Writer(std::string path);
-  ~Writer();
-  Writer(const Writer&) = delete;
-  Writer& operator=(const Writer&) = delete;
+  // Changes no earlier recording. Throws Error if the file cannot be written, is in use, or is not a heap file.
+  explicit Writer(const std::string& path) : destination_(path) {}
 
-  // Replaces what the file held.
+  Destination& destination() { return destination_; }
+
   void begin(const Header& header);
 
   // Each gives the index of its argument, adding it if it is new.
@@ -27,17 +26,18 @@ class Writer {
 
   void add_snapshot(std::size_t process, const Snapshot& snapshot);
   void add_note(const std::string& text);
+  void add_source(const std::string& file, const std::string& hash);
   void flush();
 
   // A write that fails must not disturb the program, so it is only here that it throws Error.
-  void finish();
+  // `signal` is the one that the program died of, or 0.
+  void finish(int signal);
 
  private:
   void write(const std::string& record);
   void write_new_stacks();
 
-  std::string path_;
-  int descriptor_ = -1;  // Until begin() hands it to file_, which writes something even if only closed.
+  Destination destination_;
   GzipFile file_{nullptr, gzclose};
   int failure_ = 0;
   bool is_flushed_ = true;

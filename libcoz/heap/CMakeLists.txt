@@ -6,11 +6,11 @@ add_library(heap_tables STATIC block_table.cpp private_memory.cpp sampler.cpp st
 target_link_libraries(heap_tables PRIVATE injected_settings)
 
 add_library(causal-heap SHARED allocator.cpp attachment.cpp fallback_walker.cpp malloc_hooks.cpp operator_hooks.cpp
-  stack_table.cpp thread_state.cpp tracker.cpp ../sanitizer_options.cpp)
+  stack_table.cpp symbol_lookup.cpp table_file.cpp thread_state.cpp tracker.cpp ../sanitizer_options.cpp)
 target_include_directories(causal-heap PRIVATE ${libunwind_INCLUDE_DIRS})
 target_link_libraries(causal-heap PRIVATE injected_settings heap_tables stack_walker)
 set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
-target_link_options(causal-heap PRIVATE -nodefaultlibs "LINKER:-z,now,-z,defs,-z,nodelete,--as-needed,--version-script=${exports}")
+target_link_options(causal-heap PRIVATE -nodefaultlibs "LINKER:-z,now,-z,defs,-z,nodelete,-z,separate-code,--as-needed,--version-script=${exports}")
 target_link_libraries(causal-heap PRIVATE c gcc)
 set_target_properties(causal-heap PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${CAUSAL_LIB_DIR}" LINKER_LANGUAGE C
   LINK_DEPENDS "${exports}")

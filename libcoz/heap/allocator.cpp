@@ -4,11 +4,12 @@
 #include <link.h>
 #include <malloc.h>
 
+#include <cerrno>
 #include <mutex>
 
 #include "heap/operator_hooks.h"
-#include "heap/scratch_pool.h"
 #include "heap/spin_lock.h"
+#include "heap/symbol_lookup.h"
 
 namespace causal::heap {
 namespace {
@@ -20,15 +21,10 @@ struct mallinfo2 (*glibc_totals)();
 int (*jemalloc_control)(const char*, void*, std::size_t*, void*, std::size_t);
 int (*tcmalloc_property)(const char*, std::size_t*);
 
-const link_map* object_of(const void* code) {
-  dl_find_object object;
-  return _dl_find_object(const_cast<void*>(code), &object) == 0 ? object.dlfo_link_map : nullptr;
-}
-
 // True if the function belongs to the allocator, and not to a library behind it.
 template <typename Function>
 bool find_next(Function*& function, const char* name) {
-  void* const address = dlsym(RTLD_NEXT, name);
+  void* const address = next_definition(name);
   function = reinterpret_cast<Function*>(address);
   return is_part_of_allocator(address);
 }
@@ -53,7 +49,6 @@ void resolve_allocator() {
   if (resolved.load(std::memory_order_acquire)) return;
   const std::lock_guard hold(resolving);
   if (resolved) return;
-  const ScratchPool::Use scratch;
   find_next(allocator.malloc, "malloc");
   find_next(allocator.free, "free");
   find_next(allocator.calloc, "calloc");
@@ -78,13 +73,9 @@ bool is_part_of_allocator(const void* code) {
 }
 
 const char* hidden_allocator() {
-  void* const first = dlsym(RTLD_DEFAULT, "malloc");
-  if (object_of(first) == object_of(reinterpret_cast<const void*>(&hidden_allocator))) return nullptr;
-  Dl_info place;
-  void* symbol = nullptr;
-  if (dladdr1(first, &place, &symbol, RTLD_DL_SYMENT) == 0 || symbol == nullptr) return nullptr;
-  // An executable that takes malloc's address has a stub of that name, which leads to ours.
-  return static_cast<const ElfW(Sym)*>(symbol)->st_shndx == SHN_UNDEF ? nullptr : place.dli_fname;
+  const link_map* const first = first_definer("malloc");
+  if (first == our_object()) return nullptr;
+  return *first->l_name != '\0' ? first->l_name : program_invocation_name;
 }
 
 bool read_allocator_totals(shared::AllocatorReading& reading) {

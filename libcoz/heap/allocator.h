@@ -34,7 +34,7 @@ struct Allocator {
 // Valid once resolve_allocator() has returned.
 inline constinit Allocator allocator{};
 
-// Thread-safe, and cheap after the first call. Allocations that it causes must be served by the ScratchPool.
+// Thread-safe, and cheap after the first call. It allocates nothing, and takes no lock of libc's.
 void resolve_allocator();
 
 bool is_part_of_allocator(const void* code);

@@ -10,7 +10,8 @@
 #include <cerrno>
 #include <cstring>
 
-#include "heap/scratch_pool.h"
+#include "heap/hook_paths.h"
+#include "heap/symbol_lookup.h"
 
 #if defined(__x86_64__)
 #define UNW_LOCAL_ONLY
@@ -50,6 +51,7 @@ constinit std::atomic<bool> is_loaded = false;
 // Memory that is known to be readable during this thread's walk.
 constinit thread_local unwind::StackBounds live_stack{};
 constinit thread_local std::uintptr_t readable_page = 0;
+int (*next_mincore)(void*, std::size_t, unsigned char*);
 decltype(&unw_tdep_getcontext) get_context;
 decltype(&unw_init_local) start_cursor;
 decltype(&unw_step) step;
@@ -70,11 +72,21 @@ int read_word(unw_addr_space_t, unw_word_t address, unw_word_t* value, int is_wr
 
 }  // namespace
 
+// libunwind tries this call as it starts, to choose a check that read_word replaces. System-call filters kill for it.
+HOOK int mincore(void* start, std::size_t length, unsigned char* pages) noexcept {
+  if (this_thread.activity == Activity::kSettingUp) return 0;
+  return next_mincore != nullptr ? next_mincore(start, length, pages)
+                                 : static_cast<int>(syscall(SYS_mincore, start, length, pages));
+}
+
 void load_fallback_walker() {
+  next_mincore = reinterpret_cast<decltype(next_mincore)>(next_definition("mincore"));
   constexpr char kLibrary[] = "libunwind.so.8";
+  // With other threads, descriptors cannot be told apart, and the loader's locks may be held.
+  if (__libc_single_threaded == 0) return;
   const ScratchPool::Use scratch;
-  // With other threads, descriptors cannot be told apart. A copy that the program has loaded is not ours to change.
-  if (__libc_single_threaded == 0 || dlopen(kLibrary, RTLD_LAZY | RTLD_NOLOAD) != nullptr) return;
+  // A copy that the program has loaded is not ours to change.
+  if (dlopen(kLibrary, RTLD_LAZY | RTLD_NOLOAD) != nullptr) return;
   void* const library = dlopen(kLibrary, RTLD_NOW | RTLD_LOCAL);  // Local, so that exceptions never bind to it.
   if (library == nullptr) return;
   const auto* space = FIND(library, unw_local_addr_space);

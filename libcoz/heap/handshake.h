@@ -3,35 +3,35 @@
 
 #include <linux/futex.h>
 #include <signal.h>
-#include <sys/shm.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <climits>
-#include <cstdlib>
 #include <cstring>
 
 #include "heap/segments.h"
 
 namespace causal::heap::shared {
 
-template <typename Segment>
-Segment* attach(int id) {
-  void* const memory = shmat(id, nullptr, 0);
-  return reinterpret_cast<std::intptr_t>(memory) == -1 ? nullptr : static_cast<Segment*>(memory);
+inline constexpr char kOwnPidNamespace[] = "/proc/self/ns/pid";
+
+// 0 if it cannot be had.
+inline std::uint64_t inode_of(const char* path) {
+  struct stat file {};
+  return kernel(SYS_newfstatat, AT_FDCWD, path, &file, 0) == 0 ? file.st_ino : 0;
 }
+
+inline void detach_session(Session* session) { munmap(session, sizeof *session); }
 
 // `name` is a value of kSessionVariable. Null if there is no such session.
 inline Session* attach_session(const char* name) {
   if (name == nullptr) return nullptr;
-  char* rest = nullptr;
-  const auto id = static_cast<int>(std::strtol(name, &rest, 10));
-  auto* const session = *rest == ':' ? attach<Session>(id) : nullptr;
-  if (session == nullptr) return nullptr;
-  if (session->layout == kLayout && session->token == std::strtoull(rest + 1, nullptr, 10)) return session;
-  shmdt(session);
+  auto* const found = static_cast<Session*>(
+      session::map_shared_memory(session::take_address(name), sizeof(Session), session::Access::kReadWrite));
+  if (found == nullptr || found->layout == kLayout) return found;
+  detach_session(found);
   return nullptr;
 }
 

@@ -31,7 +31,7 @@ namespace {
 }
 
 [[gnu::noinline]] void free_before_resolving(void* block) {
-  if (block == nullptr || this_thread.activity == Activity::kSettingUp) return;
+  if (block == nullptr) return;
   resolve_allocator();
   allocator.free(block);
 }

@@ -1,13 +1,12 @@
 // C++'s operators are passed on to their next definition, so that replacements and new-handlers work as before.
 // libstdc++'s call malloc and are recorded there. jemalloc's and tcmalloc's do not, and are recorded here.
+// An operator with no next definition, as in a C program, is withdrawn, so that a plug-in finds the one that it brings.
 #include "heap/operator_hooks.h"
 
-#include <dlfcn.h>
-
-#include <algorithm>
 #include <cstdlib>
 
 #include "heap/hook_paths.h"
+#include "heap/symbol_lookup.h"
 
 using namespace causal::heap;
 
@@ -44,11 +43,12 @@ using Delete = void (*)(void*, Word, Word);
 
 struct Operator {
   const char* name;
-  void* next = nullptr;  // Null in a C program, whose plug-ins may still bind to ours.
+  void* next = nullptr;
   bool bypasses_malloc = false;
 
   void resolve() {
-    void* const found = dlsym(RTLD_NEXT, name);
+    void* const found = next_definition(name);
+    if (found == nullptr) withdraw_definition(name);
     bypasses_malloc = is_part_of_allocator(found);
     next = found;
   }
@@ -58,29 +58,16 @@ struct Operator {
 EACH_NEW(DEFINE)
 EACH_DELETE(DEFINE)
 
-// The definition that the library at `caller` would have bound to without us.
-New definition_for(const void* caller, const char* name) {
-  Dl_info place;
-  void* const library = dladdr(caller, &place) != 0 ? dlopen(place.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
-  if (library == nullptr) return nullptr;
-  void* const found = dlsym(library, name);
-  dlclose(library);
-  return reinterpret_cast<New>(found);
-}
-
 // An exception may pass through, so nothing here may need cleaning up.
-[[gnu::noinline]] void* new_slowly(Word size, Word second, Word third, const Operator& which, Word alignment,
-                                   const void* caller) {
+[[gnu::noinline]] void* new_slowly(Word size, Word second, Word third, const Operator& which, Word alignment) {
   resolve_allocator();
   if (which.next != nullptr) {
     void* const block = reinterpret_cast<New>(which.next)(size, second, third);
     if (which.bypasses_malloc) track(block, size);
     return block;
   }
-  if (void* block = alignment != 0 ? aligned_alloc(alignment, size) : std::malloc(size)) return block;
-  // Only a C++ library can run the new-handler and throw.
-  const New own = definition_for(caller, which.name);
-  return own != nullptr ? own(size, second, third) : nullptr;
+  // Only a weak reference, bound before the withdrawal, leads here.
+  return alignment != 0 ? aligned_alloc(alignment, size) : std::malloc(size);
 }
 
 [[gnu::noinline]] void delete_slowly(void* block, Word second, Word third, const Operator& which) {
@@ -94,8 +81,6 @@ New definition_for(const void* caller, const char* name) {
 
 void* causal::heap::resolve_operators() {
 #define RESOLVE(symbol, ...) operator_##symbol.resolve();
-  operator__Znwm.resolve();
-  if (operator__Znwm.next == nullptr) return nullptr;
   EACH_NEW(RESOLVE)
   EACH_DELETE(RESOLVE)
   return operator__Znwm.bypasses_malloc ? operator__Znwm.next : nullptr;
@@ -107,7 +92,7 @@ void* causal::heap::resolve_operators() {
     if (which.next != nullptr && (!which.bypasses_malloc || passes_unsampled(this_thread.gap, size))) { \
       return reinterpret_cast<New>(which.next)(size, second, third);                                    \
     }                                                                                                   \
-    return new_slowly(size, second, third, which, alignment, __builtin_return_address(0));              \
+    return new_slowly(size, second, third, which, alignment);              \
   }
 
 #define HOOK_DELETE(symbol)                                                           \

@@ -1,4 +1,4 @@
-// Serves what the loader allocates on our behalf: it may come before there is an allocator, and is not the program's.
+// Serves what the loader allocates on our behalf, which is not the program's.
 #pragma once
 
 #include <dlfcn.h>

@@ -1,4 +1,5 @@
 // The whole contract between `causal heap` and the library that it injects. All of it starts as zeros.
+// There is a Session, and one sparse table file of which each process takes pieces as it needs them.
 // The program can damage any of it, so the launcher copies what it reads and then checks it.
 #pragma once
 
@@ -6,12 +7,14 @@
 #include <atomic>
 #include <cstdint>
 
+#include "heap/chunked_table.h"
 #include "heap/sums.h"
+#include "session/shared_memory.h"
 
 namespace causal::heap::shared {
 
-inline constexpr char kSessionVariable[] = "CAUSAL_HEAP_SESSION";    // "SEGMENT-ID:TOKEN"
-inline constexpr std::uint64_t kLayout = 0x31'70'61'65'68'7a'6f'63;  // Changes whenever this file's layout does.
+inline constexpr char kSessionVariable[] = "CAUSAL_HEAP_SESSION";    // The address of the Session.
+inline constexpr std::uint64_t kLayout = 0x32'70'61'65'68'7a'6f'63;  // Changes whenever this file's layout does.
 
 using Name = std::array<char, 256>;
 using Path = std::array<char, 1024>;
@@ -27,20 +30,19 @@ struct Request {
   Name name;
 };
 
-// An offer that cannot be attached, so that a process gives up at once.
-inline constexpr std::uint32_t kNoMoreHeaps = UINT32_MAX;
-
 // One for the run. The launcher writes the plain fields before it starts the program.
 struct Session {
   std::uint64_t layout;
-  std::uint64_t token;  // Tells this session from a later segment that has the same id.
   std::uint64_t sample_bytes;
   std::int32_t launcher;
+  std::uint64_t pid_namespace;  // The inode of the launcher's.
+  session::MemoryAddress table_file;
+  std::uint64_t table_file_size;
+  std::atomic<std::uint64_t> table_bytes_taken;  // After the file's first piece. No piece is ever given out twice.
+  // The offset of the newest ProcessHeap that the launcher has not seen, or 0. It heads a list of them all.
+  std::atomic<std::uint64_t> latest_arrival;
   Word closed;    // Nobody will answer any more.
   Word doorbell;  // Raised to wake the launcher.
-  // One more than the id of an unused ProcessHeap, or 0. A process attaches it, then claims it by storing 0.
-  std::array<Word, 4> offers;
-  Word offers_made;
   Word unrecorded_processes;
   Request outside;  // Of `causal heap --snapshot`.
 };
@@ -76,12 +78,18 @@ struct AllocatorReading {
 
 enum class AllocatorKind : std::uint32_t { kOther, kGlibc, kJemalloc, kTcmalloc };
 
+using Modules = ChunkedTable<Path, 6, 12>;
+using Stacks = ChunkedTable<StackNode, 12, 22>;
+using Tallies = ChunkedTable<Tally, 10, 20>;
+
 // One for each process image: a fork or an exec starts a new one, empty. The process writes all but `cut`.
-// Each count is raised only after the entry that it takes in has been written.
 struct ProcessHeap {
-  Word described;  // Set once the next four fields are.
+  std::uint64_t earlier_arrival;
+  Word is_watched;  // All becomes zeros again when the launcher has done with the process.
   std::int32_t pid;
   std::int32_t parent;
+  std::uint32_t has_foreign_pid;  // Its ids are those of another namespace, and mean nothing to the launcher.
+  std::uint64_t program_inode;    // Of /proc/self/exe, or 0.
   AllocatorKind allocator;
   Path program;
   Path hidden_allocator;  // The file whose malloc comes before ours, if one does. Written a little later.
@@ -91,18 +99,18 @@ struct ProcessHeap {
   AllocatorReading highest_reading;
   std::atomic<std::int64_t> private_bytes;  // Of our tables in the process.
   Word lost_blocks;                         // No memory could be had to record them.
-  Word module_count;
-  Word stack_count;
-  Word tally_count;  // Raised first: a tally that is still zeros is harmless.
+  Word lost_stacks;
 
   alignas(64) std::atomic<std::int64_t> live_bytes;
   alignas(64) std::atomic<std::int64_t> peak_bytes;
   std::atomic<std::int64_t> peak_time;
   Word cut;  // The launcher raises it before it reads the tallies.
 
-  std::array<Path, 4096> modules;
-  std::array<StackNode, 1 << 22> stacks;
-  std::array<Tally, 1 << 20> tallies;
+  alignas(64) Modules modules;
+  Stacks stacks;
+  Tallies tallies;
 };
+
+inline constexpr std::uint64_t kProcessHeapSize = piece_size(sizeof(ProcessHeap));
 
 }  // namespace causal::heap::shared

@@ -1,7 +1,5 @@
 #include "heap/stack_table.h"
 
-#include <dlfcn.h>
-#include <link.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -9,13 +7,10 @@
 #include <mutex>
 #include <string_view>
 
+#include "heap/symbol_lookup.h"
+
 namespace causal::heap {
 namespace {
-
-const link_map* library_at(std::uintptr_t address) {
-  dl_find_object object;
-  return _dl_find_object(reinterpret_cast<void*>(address), &object) == 0 ? object.dlfo_link_map : nullptr;
-}
 
 // A library keeps the name that it was opened by, which may be relative.
 void write_absolute(shared::Path& path, const char* name) {
@@ -28,25 +23,26 @@ void write_absolute(shared::Path& path, const char* name) {
 }  // namespace
 
 std::uint32_t StackTable::module_named(const char* name, shared::ProcessHeap& heap, PrivateMemory& memory) {
-  const std::uint32_t count = heap.module_count;
-  if (count >= heap.modules.size()) return 0;
-  shared::Path& path = heap.modules[count];
+  shared::Path path;
   write_absolute(path, *name != '\0' ? name : heap.program.data());
   std::uint64_t key = 0;
   for (const char letter : std::string_view(path.data())) key = mix(key, letter);
   if (const std::uint64_t known = modules_by_name_.find(key)) return known;
-  modules_by_name_.insert(key, count + 1, memory);
-  return heap.module_count = count + 1;
+  const std::size_t index = modules_.append(heap.modules, [&](shared::Path& entry) { entry = path; });
+  if (index == shared::Modules::kCapacity) return 0;
+  modules_by_name_.insert(key, index + 1, memory);
+  return index + 1;
 }
 
 shared::StackId StackTable::intern(std::span<const std::uintptr_t> addresses, shared::ProcessHeap& heap,
                                    PrivateMemory& memory) {
-  const link_map* const ours = library_at(reinterpret_cast<std::uintptr_t>(&library_at));
+  const link_map* const ours = our_object();
   const std::lock_guard hold(lock_);
+  if (heap.stacks.count == 0) stacks_.append(heap.stacks, [](shared::StackNode&) {});  // The root.
   std::uint32_t stack = 0;
   for (auto address = addresses.rbegin(); address != addresses.rend(); ++address) {
     shared::StackNode node{shared::StackId{stack}, 0, *address};
-    if (const link_map* library = library_at(*address)) {
+    if (const link_map* library = object_of(reinterpret_cast<void*>(*address))) {
       if (library == ours) continue;
       const auto record = reinterpret_cast<std::uintptr_t>(library);
       node.module = modules_by_record_.find(record);
@@ -59,10 +55,11 @@ shared::StackId StackTable::intern(std::span<const std::uintptr_t> addresses, sh
     const std::uint64_t key = mix(mix(0, std::uint64_t{stack} << 32 | node.module), node.address);
     stack = nodes_.find(key);
     if (stack != 0) continue;
-    stack = heap.stack_count;
-    if (stack >= heap.stacks.size()) return {};
-    heap.stacks[stack] = node;
-    heap.stack_count = stack + 1;
+    stack = stacks_.append(heap.stacks, [&](shared::StackNode& entry) { entry = node; });
+    if (stack == shared::Stacks::kCapacity) {
+      ++heap.lost_stacks;
+      return {};
+    }
     nodes_.insert(key, stack, memory);
   }
   return shared::StackId{stack};

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "heap/segments.h"
+#include "heap/table_file.h"
 #include "heap/word_map.h"
 
 namespace causal::heap {
@@ -22,6 +23,8 @@ class StackTable {
   std::uint32_t module_named(const char* name, shared::ProcessHeap& heap, PrivateMemory& memory);
 
   SpinLock lock_;
+  TableWriter<shared::Modules> modules_;
+  TableWriter<shared::Stacks> stacks_;
   WordMap nodes_;
   WordMap modules_by_name_;
   WordMap modules_by_record_;

@@ -17,7 +17,7 @@ enum class Activity : std::uint8_t {
 struct ThisThread {
   std::uint64_t gap;  // Bytes that may be allocated before a hook must look closer; 0 unless sampling or off.
   Activity activity;
-  int segment;  // The process image that `state` belongs to. A forked child finds that it is another's.
+  std::uint64_t image;  // The process image that `state` belongs to. A forked child finds that it is another's.
   ThreadState* state;
 };
 

@@ -6,14 +6,15 @@
 #include <algorithm>
 #include <cstdlib>
 #include <mutex>
+#include <utility>
 
 #include "heap/allocator.h"
 #include "heap/attachment.h"
 #include "heap/fallback_walker.h"
 #include "heap/handshake.h"
 #include "heap/sampler.h"
-#include "heap/scratch_pool.h"
 #include "heap/stack_table.h"
+#include "heap/table_file.h"
 #include "heap/tally.h"
 #include "heap/thread_state.h"
 
@@ -29,7 +30,7 @@ class Tracker {
  public:
   // Null if this process, or this thread, cannot be recorded.
   ThreadState* state_of_this_thread() {
-    const bool is_known = this_thread.state != nullptr && this_thread.segment == segment_;
+    const bool is_known = this_thread.state != nullptr && this_thread.image == image_;
     return is_known ? this_thread.state : admit_this_thread();
   }
 
@@ -61,7 +62,7 @@ class Tracker {
   }
 
   void count_as_freed(ThreadState& thread, Block block) {
-    if (shared::Tally* tally = tally_of(thread, block.stack)) count<-1>(thread, *tally, block);
+    if (const std::uint64_t number = tally_of(thread, block.stack)) count<-1>(thread, tallies_[number - 1], block);
   }
 
   void forget_libraries() {
@@ -72,12 +73,11 @@ class Tracker {
   void ask_launcher(shared::Request::Kind kind, const char* name, std::int64_t own_time) {
     const std::lock_guard hold(asking_);
     take_reading();
-    if (!is_abandoned_) is_abandoned_ = !shared::ask(*session, heap_->request, kind, name, own_time);
+    if (!is_abandoned_ && heap_->is_watched != 0) is_abandoned_ = !shared::ask(*session, heap_->request, kind, name, own_time);
   }
 
   // By then the allocator has been constructed too, and may be asked for its totals.
   void finish_loading() {
-    const ScratchPool::Use scratch;
     if (const char* file = hidden_allocator()) copy_path(heap_->hidden_allocator, file);
     is_loaded_ = true;
   }
@@ -101,7 +101,7 @@ class Tracker {
 
   TallyOfStack unpack(std::uint64_t word) const {
     if (word == 0) return {};
-    return {&heap_->tallies[static_cast<std::uint32_t>(word)],
+    return {&tallies_[static_cast<std::uint32_t>(word)],
             shared::StackId{static_cast<std::uint32_t>((word - kCached) >> 32)}};
   }
 
@@ -113,7 +113,7 @@ class Tracker {
     this_thread.state = nullptr;
     if (heap_ == nullptr) this_thread.gap = UINT64_MAX;
     if (heap_ == nullptr || !is_own_process()) return nullptr;
-    this_thread.segment = segment_;
+    this_thread.image = image_;
     this_thread.state = threads_.acquire(memory_);
     if (this_thread.state != nullptr) this_thread.gap = draw_gap(this_thread.state->random, period_);
     return this_thread.state;
@@ -124,7 +124,7 @@ class Tracker {
     if (is_loaded_ && __libc_single_threaded == 0) drop_fallback_walker();
     const Claim claim = claim_process_heap(*session);
     heap_ = claim.heap;
-    segment_ = claim.segment;
+    image_ = claim.offset;
     period_ = session->sample_bytes;
     live_blocks = &blocks_;
   }
@@ -185,25 +185,25 @@ class Tracker {
     if (const std::uint64_t known = thread.tallies_by_hash.find(hash)) [[likely]]
       return known;
     const shared::StackId stack = stacks_.intern(addresses, *heap_, memory_);
-    const shared::Tally* const tally = tally_of(thread, stack);
+    const std::uint64_t number = tally_of(thread, stack);
     heap_->private_bytes.store(memory_.size(), kRelaxed);
-    if (tally == nullptr) return 0;
-    const std::uint64_t index = tally - heap_->tallies.data();
-    const std::uint64_t word = kCached | static_cast<std::uint64_t>(stack) << 32 | index;
+    if (number == 0) return 0;
+    const std::uint64_t word = kCached | static_cast<std::uint64_t>(stack) << 32 | (number - 1);
     thread.tallies_by_hash.insert(hash, word, memory_);
     return word;
   }
 
-  shared::Tally* tally_of(ThreadState& thread, shared::StackId stack) {
-    const auto key = static_cast<std::uint64_t>(stack);
-    if (const std::uint64_t known = thread.tallies_by_stack.find(key)) [[likely]]
-      return &heap_->tallies[known - 1];
-    if (heap_->tally_count >= heap_->tallies.size()) return nullptr;
-    const std::uint32_t index = heap_->tally_count++;
-    if (index >= heap_->tallies.size()) return nullptr;
-    heap_->tallies[index].stack = stack;
-    thread.tallies_by_stack.insert(key, index + 1, memory_);
-    return &heap_->tallies[index];
+  // One more than its index, or 0 if there is no room.
+  std::uint64_t tally_of(ThreadState& thread, shared::StackId stack) {
+    const std::uint64_t known = thread.tallies_by_stack.find(static_cast<std::uint64_t>(stack));
+    return known != 0 ? known : add_tally(thread, stack);
+  }
+
+  [[gnu::noinline]] std::uint64_t add_tally(ThreadState& thread, shared::StackId stack) {
+    const std::size_t index = tallies_.append(heap_->tallies, [&](shared::Tally& tally) { tally.stack = stack; });
+    if (index == shared::Tallies::kCapacity) return 0;
+    thread.tallies_by_stack.insert(static_cast<std::uint64_t>(stack), index + 1, memory_);
+    return index + 1;
   }
 
   // Returns the process's live bytes. That counter is all that threads share, and is what makes the peak exact.
@@ -268,7 +268,7 @@ class Tracker {
 
   shared::ProcessHeap* heap_;
   std::uint64_t period_;
-  int segment_;
+  std::uint64_t image_;
   pid_t pid_;
   std::atomic<std::uint32_t> unloads_;
   std::atomic<std::uint32_t> cut_when_considered_;
@@ -280,6 +280,7 @@ class Tracker {
   bool is_abandoned_;
   PrivateMemory memory_;
   ThreadStates threads_;
+  TableWriter<shared::Tallies> tallies_;
   StackTable stacks_;
   BlockTable blocks_;
 };
@@ -293,7 +294,7 @@ constinit std::atomic<Tracker*> tracker = nullptr;
   if (environ == nullptr) return nullptr;
   const std::lock_guard hold(making);
   if (!std::exchange(has_tried, true) &&
-      (Tracker::session = shared::attach_session(std::getenv(shared::kSessionVariable))) != nullptr) {
+      (Tracker::session = join_session()) != nullptr) {
     void* memory = mmap(nullptr, sizeof(Tracker), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory != MAP_FAILED && madvise(memory, sizeof(Tracker), MADV_WIPEONFORK) == 0) {
       tracker = static_cast<Tracker*>(memory);

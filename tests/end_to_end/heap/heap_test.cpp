@@ -136,7 +136,10 @@ TEST_F(HeapCommand, CatchesABriefPeakAndCountsNothingOfItsOwn) {
 
 TEST_F(HeapCommand, LosesNothingWhenTheProgramIsKilled) {
   build("phases.c");
-  EXPECT_EQ(record("--- ./app killed").status, 128 + SIGKILL);
+  const Outcome outcome = record("--- ./app killed");
+  EXPECT_EQ(outcome.status, 128 + SIGKILL);
+  EXPECT_THAT(outcome.err, ::testing::StartsWith("causal: The program died of SIGKILL"));
+  EXPECT_THAT(report["notes"][0].dump(), HasSubstr("died of SIGKILL"));
   EXPECT_EQ(snapshot("peak")["live_bytes"], 5001000);
   EXPECT_EQ(snapshot("exit")["live_bytes"], 4000);
 }
@@ -187,6 +190,66 @@ TEST_F(HeapCommand, TellsApartCxxPluginsThatACProgramLoadsInTurn) {
   ASSERT_EQ(record("--- ./app ./first.so ./second.so ./first.so ./second.so").status, 0);
   EXPECT_EQ(site(snapshot("exit"), "first")["live_bytes"], 2 * 201);
   EXPECT_EQ(site(snapshot("exit"), "second")["live_bytes"], 2 * 202);
+}
+
+TEST_F(HeapCommand, LeavesAPluginOfACProgramItsOwnOperatorNew) {
+  build("plugin_host.c");
+  build("own_new.cpp", "-shared -fPIC", "own.so");
+  ASSERT_EQ(record("--- ./app ./own.so").status, 0);
+  EXPECT_EQ(site(snapshot("exit"), "own")["live_bytes"], 203);
+}
+
+TEST_F(HeapCommand, StartsUnderALockOfLibcs) {
+  build("early_locale.c", "-shared -fPIC -DLIBRARY", "early.so");
+  build("early_locale.c", "-Wl,--no-as-needed ./early.so");
+  EXPECT_EQ(box.run("timeout -k 1 20 causal heap --- ./app").status, 0);
+}
+
+TEST_F(HeapCommand, RunsUnderAFilterThatKillsAndUnderTightLimits) {
+  build("strict_filter.c", "", "filter");
+  build("server.c");
+  for (const std::string prefix : {"./filter", "ulimit -v 150000;", "ulimit -f 10000;"}) {
+    box.must("rm -f causal.heap; " + prefix + " causal heap --- ./app worker");
+    read_report();
+    EXPECT_EQ(site(snapshot("exit"), "held")["live_bytes"], 3000000) << prefix;
+  }
+}
+
+TEST_F(HeapCommand, RecordsAWorkerThatIsForkedWithNoRightsAndNoDescriptors) {
+  build("server.c");
+  ASSERT_EQ(record("--- ./app confine worker").status, 0);
+  EXPECT_EQ(site(snapshot("exit"), "held")["live_bytes"], 3000000);
+  EXPECT_EQ(report["notes"], Json::array());
+}
+
+TEST_F(HeapCommand, FollowsADaemonButNotAHelperThatWasLeftBehind) {
+  build("server.c");
+  for (const std::string command : {"./app daemon pause", "./app daemon exec", "sh -c './app pause &'"}) {
+    ASSERT_EQ(record("--- " + command).status, 0);
+    EXPECT_EQ(site(snapshot("exit"), "held")["live_bytes"], 3000000) << command;
+  }
+  EXPECT_THAT(box.run("timeout -s KILL 20 causal heap --- ./app helper; kill $(cat helper)").err,
+              HasSubstr("peaked at"));
+}
+
+TEST_F(HeapCommand, KeepsTheEarlierRecordingUntilTheNewOneIsWhole) {
+  build("phases.c");
+  record("--- ./app");
+  box.must("chmod 600 causal.heap");
+  const std::string earlier = box.read("causal.heap");
+  EXPECT_THAT(box.run("causal heap --- ls --no-such-option").err, HasSubstr("this one is in causal.heap.new"));
+  EXPECT_EQ(box.read("causal.heap"), earlier);
+
+  box.must(R"(
+    causal heap --- ./app waits &
+    until [ -e waiting ]; do sleep 0.01; done
+    cp causal.heap meanwhile
+    causal heap --snapshot asked && causal report -i causal.heap --at asked; status=$?
+    rm waiting; wait; exit $status)");
+  EXPECT_EQ(box.read("meanwhile"), earlier);
+  EXPECT_EQ(box.must("stat -c '%n %a' causal.heap*"), "causal.heap 600\n");
+  read_report();
+  EXPECT_EQ(site(snapshot("asked"), "late")["live_bytes"], 3000);
 }
 
 TEST_F(HeapCommand, WalksFibresAndSignalHandlers) {
@@ -242,9 +305,15 @@ TEST_F(HeapCommand, RefusesBadRequestsAndKeepsOtherFiles) {
   EXPECT_EQ(full.out, "ran\n");
   EXPECT_THAT(full.err, HasSubstr("cannot write /dev/full"));
 
-  box.must("causal heap --- true");
+  box.must("causal heap --- ls");
   EXPECT_EQ(box.run("causal heap --- ./missing").status, 127);
-  EXPECT_THAT(box.run("causal report -i causal.heap --pprof causal.heap").err, HasSubstr("is a heap file"));
+  for (const std::string option : {"--pprof ", "--folded "}) {
+    const std::string command = "causal report -i causal.heap " + option;
+    for (const char* other : {"causal.heap", "notes.txt"})
+      EXPECT_THAT(box.run(command + other).err, HasSubstr("left as it is")) << option << other;
+    box.must(fmt::format("rm -f export; {0} export && {0} export", command));
+  }
+  EXPECT_EQ(box.read("notes.txt"), "precious");
   EXPECT_THAT(box.run("causal report -i causal.heap --at nowhere").err, HasSubstr("Choose from"));
   EXPECT_THAT(box.run("causal report -i notes.txt --at peak").err, HasSubstr("need a heap file"));
 }

@@ -62,6 +62,12 @@ TEST_F(HeapFile, KeepsWhatComesBeforeATornOrDamagedRecord) {
   EXPECT_THAT(report(filtered("head -n 1"), {}, false), HasSubstr("There are no snapshots"));
 }
 
+TEST_F(HeapFile, SurvivesDeepNesting) {
+  box.write("deep", std::string(300'000, '[') + std::string(300'000, ']') + '\n');
+  EXPECT_FALSE(is_heap_file(box.path() / "deep"));
+  EXPECT_THAT(read_recording(filtered("sed '5r deep'")).notes, ElementsAre(HasSubstr("Record 6 is damaged")));
+}
+
 TEST_F(HeapFile, OfAnotherKindOrVersionIsRefused) {
   EXPECT_FALSE(is_heap_file(filtered("tail -n +2")));
   EXPECT_THROW(read_recording(path), Error);
@@ -154,23 +160,25 @@ TEST(Figures, HaveIntervalsThatHoldTheTruthForFewSamplesAndForMany) {
   }
 }
 
-TEST_F(HeapFile, IsSoundAlthoughTheProgramScribbledOnItsSegment) {
-  auto segment = std::make_unique<process::SharedSegment>(sizeof(shared::ProcessHeap));
-  auto& heap = *static_cast<shared::ProcessHeap*>(segment->data());
+TEST_F(HeapFile, IsSoundAlthoughTheProgramScribbledOnItsTables) {
+  shared::Session session{};
+  const TableStore store(session);
+  TableStore::Pieces pieces(store);
+  constexpr std::uint64_t kScribbled = 1 << 20;
+  void* const memory = pieces.map(shared::kPieceUnit, kScribbled);
   std::mt19937 random(1);
-  for (void* place : std::initializer_list<void*>{&heap, heap.stacks.data(), heap.tallies.data()}) {
-    std::generate_n(static_cast<char*>(place), 20'000, [&] { return static_cast<char>(random()); });
-  }
-  heap.stack_count = heap.tally_count = 200;
+  std::generate_n(static_cast<char*>(memory), kScribbled, [&] { return static_cast<char>(random()); });
+  auto& heap = *static_cast<shared::ProcessHeap*>(memory);
+  heap.stacks.offsets[0] = heap.tallies.offsets[0] = 2 * shared::kPieceUnit;
 
   Writer writer(path);
   StackNamer namer(writer, {});
   writer.begin({});
-  WatchedProcess process(std::move(segment), {writer, namer, {}});
+  WatchedProcess process(std::move(pieces), heap, {writer, namer, {}});
   process.answer_request();
   process.take_interval_snapshot();
   process.finish();
-  writer.finish();
+  writer.finish(0);
   EXPECT_THAT(read_recording(path).notes, ::testing::IsEmpty());
   EXPECT_THAT(report(path, {}, false), HasSubstr("== exit"));
 }
