@@ -1,15 +1,12 @@
 #include "bench/benchmark.h"
 
 #include <fmt/core.h>
-#include <linux/perf_event.h>
 
 #include <algorithm>
-#include <cstring>
 #include <numeric>
 #include <random>
 
-#include "bench/progress_points.h"
-#include "bench/stopping_rule.h"
+#include "bench/recorder.h"
 #include "cli/error.h"
 #include "cli/terminal.h"
 
@@ -17,95 +14,49 @@ namespace causal::bench {
 namespace {
 
 using Clock = std::chrono::steady_clock;
+using Members = std::vector<std::size_t>;  // Places in the lists of candidates and of results.
 
-constexpr int kShellTrials = 50;
-constexpr std::size_t kMostPadding = 4096;
 constexpr std::chrono::milliseconds kStatusPeriod{100};
 constexpr std::size_t kBarWidth = 20;
+// With fewer, a steady drift would favour one command in every round more than 1 time in 20.
+constexpr std::size_t kTurns = 6;
+constexpr std::string_view kRepeatedSetupAdvice =
+    "It had worked before, and runs again before each of the command's turns. Undo it with --cleanup, or give "
+    "--order interleaved to run every set-up once, at the start.";
 
-double seconds(std::chrono::nanoseconds span) { return std::chrono::duration<double>(span).count(); }
-
-counters::Plan plan_for(const std::vector<counters::Event>& extra_events) {
-  static constexpr std::pair<const char*, std::uint64_t> kEvents[] = {
-      {"cycles", PERF_COUNT_HW_CPU_CYCLES},
-      {"instructions", PERF_COUNT_HW_INSTRUCTIONS},
-      {"cache-references", PERF_COUNT_HW_CACHE_REFERENCES},
-      {"cache-misses", PERF_COUNT_HW_CACHE_MISSES},
-      {"branch-misses", PERF_COUNT_HW_BRANCH_MISSES}};
-  std::vector<counters::Group> groups(1);
-  for (const auto& [name, config] : kEvents)
-    groups[0].push_back(counters::make_event(name, {PERF_TYPE_HARDWARE, config}));
-  for (const counters::Event& event : extra_events) groups.push_back({event});
-  return counters::Plan(groups);
-}
-
-int shell_status(process::Exit exit) { return exit.signal != 0 ? 128 + exit.signal : exit.code; }
-
-Error failure(std::string_view role, const Step& step, const Run& run, std::string_view advice) {
-  const std::string ending = run.exit.signal != 0
-                                 ? fmt::format("died of signal {} ({})", run.exit.signal, strsignal(run.exit.signal))
-                                 : fmt::format("exited with status {}", run.exit.code);
-  std::string errors = run.errors.empty() ? "" : "Its standard error:\n" + run.errors;
-  if (!errors.empty() && !errors.ends_with('\n')) errors += '\n';
-  return {fmt::format("the {} `{}` {}", role, step.text, ending), errors.append(advice)};
-}
+double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
 
 class Measurement {
  public:
-  explicit Measurement(Benchmark benchmark)
-      : benchmark_(std::move(benchmark)), plan_(plan_for(benchmark_.extra_events)) {
-    results_.order = benchmark_.order;
-    results_.notes = benchmark_.notes;
-    if (benchmark_.counts_progress_points) points_.emplace();
-    for (Candidate& candidate : benchmark_.candidates) {
+  explicit Measurement(const Benchmark& benchmark) : benchmark_(benchmark), recorder_(benchmark) {
+    results_.order = benchmark.order;
+    results_.notes = benchmark.notes;
+    for (const Candidate& candidate : benchmark.candidates) {
       results_.commands.push_back({candidate.name, candidate.parameters});
-      if (!points_) continue;
-      for (const std::string& setting : points_->settings(candidate.executable)) {
-        candidate.command.job.launch.settings.push_back(setting);
-      }
     }
   }
 
   Results run() {
-    if (benchmark_.empty_shell) time_shell();
-    std::vector<std::size_t> everyone(benchmark_.candidates.size());
+    Members everyone(benchmark_.candidates.size());
     std::iota(everyone.begin(), everyone.end(), 0);
-    if (benchmark_.order == Order::kInterleaved) {
-      run_together(everyone);
-    } else {
-      for (const std::size_t index : everyone) run_together({index});
+    switch (benchmark_.order) {
+      case Order::kInterleaved: while_set_up(everyone, [&] { run_interleaved(everyone); }); break;
+      case Order::kTurns: run_in_turns(everyone); break;
+      case Order::kSeries:
+        for (const std::size_t index : everyone) while_set_up({index}, [&] { run_interleaved({index}); });
     }
     cli::show_status("");
-    results_.interrupted = runner_.interrupted();
+    results_.interrupted = recorder_.interrupted();
     if (results_.commands.front().exit_codes.empty()) results_.commands.clear();
     std::erase_if(results_.commands, [](const Result& result) { return result.exit_codes.empty(); });
-    if (points_ && !points_->any_reached()) results_.notes.emplace_back("no progress point was reached");
-    if (points_ && points_->overflowed()) {
-      results_.notes.push_back(fmt::format("only the first {} progress points were counted", tally::kMostPoints));
-    }
+    for (const std::string& note : recorder_.notes()) results_.notes.push_back(note);
     return std::move(results_);
   }
 
  private:
-  void time_shell() {
-    std::vector<double> wall;
-    for (int trial = 0; trial < kShellTrials && !runner_.interrupted(); ++trial) {
-      const Run run = runner_.run(*benchmark_.empty_shell, no_events_);
-      if (shell_status(run.exit) != 0 && !runner_.interrupted()) {
-        throw failure("shell", {benchmark_.empty_shell->launch.path}, run, "Give --shell a shell that takes -c.");
-      }
-      wall.push_back(seconds(run.wall));
-      shell_.user += seconds(run.user) / kShellTrials;
-      shell_.system += seconds(run.system) / kShellTrials;
-    }
-    shell_.wall = summarise(wall).median;
-    results_.notes.push_back(fmt::format(
-        "the shell's start-up, {:.2f} ms, is taken from the times, but not from the other figures", shell_.wall * 1e3));
-  }
-
   // Whatever was set up is cleaned up, even after a failure.
-  void run_together(const std::vector<std::size_t>& members) {
-    std::vector<std::size_t> set_up;
+  void while_set_up(const Members& members, const std::function<void()>& work) {
+    Members set_up;
     std::exception_ptr first_failure;
     const auto attempt = [&](const auto& action) {
       try {
@@ -116,48 +67,94 @@ class Measurement {
     };
     attempt([&] {
       for (const std::size_t index : members) {
-        if (runner_.interrupted()) return;
-        run_hook("setup command", benchmark_.candidates[index].setup, "");
+        if (recorder_.interrupted()) return;
+        recorder_.run_hook("setup command", benchmark_.candidates[index].setup,
+                           results_.commands[index].attempts() > 0 ? kRepeatedSetupAdvice : Recorder::kHookAdvice);
         set_up.push_back(index);
       }
-      run_rounds(members);
+      warm_up(members);
+      work();
     });
     for (const std::size_t index : set_up) {
-      attempt([&] { run_hook("cleanup command", benchmark_.candidates[index].cleanup, ""); });
+      attempt([&] { recorder_.run_hook("cleanup command", benchmark_.candidates[index].cleanup); });
     }
     if (first_failure) std::rethrow_exception(first_failure);
   }
 
-  void run_rounds(const std::vector<std::size_t>& members) {
-    const Effort& effort = benchmark_.effort;
-    for (std::size_t round = 0; round < effort.warmups && !runner_.interrupted(); ++round) {
-      show("warming up", round, static_cast<double>(round) / static_cast<double>(effort.warmups));
-      for (const std::size_t index : shuffled(members)) run_once(index, fmt::format("warmup-{}", round));
-    }
-    StoppingRule rule(effort);
-    const Clock::time_point start = Clock::now();
-    const auto spent = [&] { return seconds(Clock::now() - start) / static_cast<double>(members.size()); };
-    const std::function<double()> margin = [&] { return widest_margin(members); };
-    for (std::size_t round = 0; !runner_.interrupted() && !rule.is_enough(round, spent(), margin); ++round) {
-      show(members.size() == 1 ? benchmark_.candidates[members[0]].name : "measuring", round,
-           rule.progress(round, spent()));
-      for (const std::size_t index : shuffled(members)) {
-        if (const auto run = run_once(index, std::to_string(round))) record(*run, results_.commands[index]);
-      }
-    }
-    if (effort.precision && !runner_.interrupted() && margin() > *effort.precision) {
-      results_.notes.push_back(fmt::format("the precision of {:g}% was not reached; raise --max-time or --max-runs",
-                                           *effort.precision * 100));
+  void warm_up(const Members& members) {
+    const std::size_t rounds = benchmark_.effort.warmups;
+    for (std::size_t round = 0; round < rounds && !recorder_.interrupted(); ++round) {
+      show("warming up", round, static_cast<double>(round) / static_cast<double>(rounds));
+      for (const std::size_t index : shuffled(members)) recorder_.warm_up(benchmark_.candidates[index], round);
     }
   }
 
-  std::vector<std::size_t> shuffled(std::vector<std::size_t> members) {
+  void run_interleaved(const Members& members) {
+    StoppingRule rule(benchmark_.effort);
+    const Clock::time_point start = Clock::now();
+    const auto spent = [&] { return seconds_since(start) / static_cast<double>(members.size()); };
+    for (std::size_t round = 0; !is_enough(rule, members, round, spent()); ++round) {
+      show(members.size() == 1 ? benchmark_.candidates[members[0]].name : "measuring", round,
+           rule.progress(round, spent()));
+      for (const std::size_t index : shuffled(members)) {
+        recorder_.measure(benchmark_.candidates[index], results_.commands[index]);
+      }
+    }
+    note_precision(members);
+  }
+
+  // One command's set-up may undo another's, so each turn has its own. The turns, not the runs, are interleaved.
+  void run_in_turns(const Members& members) {
+    const Effort& effort = benchmark_.effort;
+    const std::size_t turns = std::min(kTurns, effort.most_runs);
+    StoppingRule rule(effort);
+    std::size_t runs = 0;  // Of the command that has had the most.
+    double spent = 0;      // For each command.
+    for (std::size_t turn = 1; turn <= turns || !is_enough(rule, members, runs, spent); ++turn) {
+      const auto share_of = [&](std::size_t all) { return (all * turn + turns - 1) / turns; };
+      const std::size_t most = std::min(share_of(effort.most_runs), effort.most_runs);
+      const std::size_t least = std::min(share_of(effort.least_runs), most);
+      for (const std::size_t index : shuffled(members)) {
+        Result& result = results_.commands[index];
+        while_set_up({index}, [&] {
+          const Clock::time_point start = Clock::now();
+          const double length = effort.least_seconds / static_cast<double>(turns);
+          do {
+            show(result.name, result.attempts(), rule.progress(runs, spent));
+            recorder_.measure(benchmark_.candidates[index], result);
+            if (recorder_.interrupted()) return;
+          } while (result.attempts() < least || (result.attempts() < most && seconds_since(start) < length));
+          result.turn_ends.push_back(result.exit_codes.size());
+          spent += seconds_since(start) / static_cast<double>(members.size());
+        });
+        runs = std::max(runs, result.attempts());
+      }
+    }
+    note_precision(members);
+  }
+
+  bool is_enough(StoppingRule& rule, const Members& members, std::size_t runs, double spent) const {
+    const auto is_decided = [&] {
+      return benchmark_.order == Order::kSeries || !judge(results_, benchmark_.limits).awaits_more_runs();
+    };
+    return recorder_.interrupted() || rule.is_enough(
+                                          runs, spent, [&] { return widest_margin(members); }, is_decided);
+  }
+
+  void note_precision(const Members& members) {
+    const std::optional<double> precision = benchmark_.effort.precision;
+    if (!precision || recorder_.interrupted() || widest_margin(members) <= *precision) return;
+    results_.notes.push_back(
+        fmt::format("the precision of {:g}% was not reached; raise --max-time or --max-runs", *precision * 100));
+  }
+
+  Members shuffled(Members members) {
     std::shuffle(members.begin(), members.end(), random_);
     return members;
   }
 
   // Of the ratios to the baseline, or of the mean of a command that runs alone.
-  double widest_margin(const std::vector<std::size_t>& members) const {
+  double widest_margin(const Members& members) const {
     constexpr double kUnknown = std::numeric_limits<double>::infinity();
     if (members.size() == 1) return relative_margin(results_.commands[members[0]].values(kWallTime)).value_or(kUnknown);
     double widest = 0;
@@ -170,55 +167,6 @@ class Measurement {
     return widest;
   }
 
-  static Job in_iteration(Job job, const std::string& iteration) {
-    if (!iteration.empty()) job.launch.settings.push_back("HYPERFINE_ITERATION=" + iteration);
-    return job;
-  }
-
-  void run_hook(std::string_view role, const std::optional<Step>& step, const std::string& iteration) {
-    if (!step) return;
-    const Run run = runner_.run(in_iteration(step->job, iteration), no_events_);
-    if (shell_status(run.exit) != 0 && !runner_.interrupted()) {
-      throw failure(role, *step, run, "Append `|| true` to it if that does not matter.");
-    }
-  }
-
-  std::optional<Run> run_once(std::size_t index, const std::string& iteration) {
-    const Candidate& candidate = benchmark_.candidates[index];
-    if (!runner_.interrupted()) run_hook("prepare command", candidate.prepare, iteration);
-    if (runner_.interrupted()) return std::nullopt;
-    Job job = in_iteration(candidate.command.job, iteration);
-    // The environment's size sets the stack's alignment, which would otherwise favour one command in every run.
-    job.launch.settings.push_back("CAUSAL_PADDING=" + std::string(random_() % kMostPadding, 'x'));
-    if (points_) points_->clear();
-    std::optional<Run> run = runner_.run(job, plan_);
-    const int status = shell_status(run->exit);
-    if (runner_.interrupted()) {
-      run.reset();
-    } else if (status != 0 && !benchmark_.ignores_all_failures && !benchmark_.ignored_codes.contains(status)) {
-      throw failure("command", candidate.command, *run, "To measure it all the same, use `causal bench -i`.");
-    }
-    run_hook("conclude command", candidate.conclude, iteration);
-    return run;
-  }
-
-  void record(const Run& run, Result& result) const {
-    result.exit_codes.push_back(shell_status(run.exit));
-    result.record(kWallTime, Unit::kSeconds, std::max(seconds(run.wall) - shell_.wall, 0.0));
-    result.record(kUserTime, Unit::kSeconds, std::max(seconds(run.user) - shell_.user, 0.0));
-    result.record(kSystemTime, Unit::kSeconds, std::max(seconds(run.system) - shell_.system, 0.0));
-    result.record(kPeakMemory, Unit::kBytes, run.peak_bytes);
-    result.record(kPageFaults, Unit::kCount, run.page_faults);
-    result.record("context-switches", Unit::kCount, run.context_switches);
-    for (std::size_t event = 0; event < run.counts.size(); ++event) {
-      const counters::Count& count = run.counts[event];
-      Metric& metric = result.record(plan_.events()[event].name, Unit::kCount, count.value, count.reason);
-      metric.scaled = metric.scaled || count.scaled;
-      if (count.running) metric.running = std::min(metric.running.value_or(1), *count.running);
-    }
-    if (points_) points_->record(run, result);
-  }
-
   void show(std::string_view activity, std::size_t round, double share) {
     if (!benchmark_.shows_progress || Clock::now() - last_shown_ < kStatusPeriod) return;
     last_shown_ = Clock::now();
@@ -226,21 +174,15 @@ class Measurement {
     cli::show_status(fmt::format("[{:<{}}] run {}: {}", std::string(filled, '#'), kBarWidth, round + 1, activity));
   }
 
-  Benchmark benchmark_;
-  counters::Plan plan_;
-  counters::Plan no_events_{std::vector<counters::Group>()};
-  std::optional<ProgressPoints> points_;
-  Runner runner_;
+  const Benchmark& benchmark_;
+  Recorder recorder_;
   Results results_;
-  struct {
-    double wall = 0, user = 0, system = 0;
-  } shell_;
   std::mt19937 random_{std::random_device()()};
   Clock::time_point last_shown_;
 };
 
 }  // namespace
 
-Results measure(Benchmark benchmark) { return Measurement(std::move(benchmark)).run(); }
+Results measure(const Benchmark& benchmark) { return Measurement(benchmark).run(); }
 
 }  // namespace causal::bench

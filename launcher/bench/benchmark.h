@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "bench/gate.h"
 #include "bench/results.h"
 #include "bench/runner.h"
 #include "bench/stopping_rule.h"
@@ -29,8 +30,9 @@ struct Candidate {
 struct Benchmark {
   std::vector<Candidate> candidates;
   Effort effort;
+  std::vector<Limit> limits;  // The runs go on while one is undecided, as far as the effort allows.
   Order order = Order::kInterleaved;
-  std::optional<Job> empty_shell;  // Its time is taken from every run.
+  std::optional<Job> empty_shell;  // Its cost is taken from every run.
   std::vector<counters::Event> extra_events;
   bool ignores_all_failures = false;
   std::set<int> ignored_codes;
@@ -40,6 +42,6 @@ struct Benchmark {
 };
 
 // Throws Error, with the command's stderr, if one fails. Once interrupted, it returns the runs that were whole.
-Results measure(Benchmark benchmark);
+Results measure(const Benchmark& benchmark);
 
 }  // namespace causal::bench

@@ -62,11 +62,8 @@ SplitCommand split_command(std::string_view text) {
       word();
     } else if (quote == 0 && is_among(c, " \t\n")) {
       in_word = false;
-      if (c == '\n') split.needs_shell = true;
     } else {
-      const std::string_view special = quote == '\'' ? "" : quote == '"' ? "$`" : "$`|&;<>()*?[{}~#!";
       word() += c;
-      if (is_among(c, special) || (c == '=' && quote == 0 && split.words.size() == 1)) split.needs_shell = true;
     }
   }
   split.open_quote = quote != 0;

@@ -14,8 +14,7 @@ namespace causal::bench {
 inline constexpr std::size_t kMostCommands = 10'000;
 
 struct SplitCommand {
-  cli::Words words;          // With quotes and backslashes removed, as a shell would.
-  bool needs_shell = false;  // A shell would do more with it than that.
+  cli::Words words;  // With quotes and backslashes removed, as a shell would. Nothing is expanded.
   bool open_quote = false;
 };
 

@@ -96,9 +96,14 @@ void note_runs(const Results& results, const Result& result, std::vector<std::st
         fmt::format("outliers: {} of the {} runs of '{}'; other work on this machine may have disturbed them",
                     wall.outliers, result.exit_codes.size(), name));
   }
+  if (result.crashes > 0) {
+    notes.push_back(fmt::format("'{}' was killed by a signal in {} of its {} runs{}, so it is compared with nothing",
+                                name, result.crashes, result.attempts(),
+                                result.only_crashed ? "" : ", which are left out"));
+  }
   if (wall.min == 0) notes.push_back(fmt::format("'{}' is too short to time through a shell; use -N", name));
   const auto failures = std::count_if(result.exit_codes.begin(), result.exit_codes.end(), [](int c) { return c != 0; });
-  if (failures > 0)
+  if (failures > 0 && !result.only_crashed)
     notes.push_back(fmt::format("'{}' failed in {} of its {} runs", name, failures, result.exit_codes.size()));
 }
 
@@ -146,6 +151,8 @@ std::string results_text(const Results& results, const Presentation& presentatio
   for (const Result* result : sorted(results, presentation.sort != "command")) {
     if (const auto comparison = results.comparison(*result, kWallTime)) {
       text += verdict_line(results, *result, *comparison, presentation);
+    } else if (result != &results.commands.front()) {
+      text += fmt::format("  '{}' has no verdict, since a run crashed\n", title(results, *result));
     }
   }
   return text + counters::notes_text(notes_on(results));

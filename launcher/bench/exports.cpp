@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <fstream>
 #include <set>
 
 #include "cli/terminal.h"
 #include "counters/json.h"
+#include "counters/report_file.h"
 #include "counters/table.h"
 
 namespace causal::bench {
@@ -57,7 +59,9 @@ Json result_json(const Results& results, const Result& result) {
             {"max", wall.max},
             {"times", result.values(kWallTime)},
             {"memory_usage_byte", std::vector<std::uint64_t>(peaks.begin(), peaks.end())},
-            {"exit_codes", result.exit_codes}};
+            {"exit_codes", result.exit_codes},
+            {"crashes", result.crashes}};
+  if (results.order == Order::kTurns) json["turn_ends"] = result.turn_ends;
   for (const auto& [name, value] : result.parameters) json["parameters"][name] = value;
   for (const Metric& metric : result.metrics) json["metrics"][metric.name] = metric_json(results, result, metric);
   return json;
@@ -70,10 +74,12 @@ std::string replaced(std::string_view text, char from, std::string_view to) {
 }
 
 // A spreadsheet would run a cell that begins like a formula.
-std::string csv_cell(std::string text) {
+std::string csv_cell(std::string_view raw) {
+  std::string text = cli::printable(raw);
   const bool is_number = text.size() > 1 && text.find_first_not_of("0123456789.", 1) == std::string::npos;
-  if (text.find_first_of("=+-@\t\r") == 0 && !(is_number && text[0] == '-')) text.insert(0, 1, '\'');
-  return text.find_first_of(",\"\r\n") == std::string::npos ? text : '"' + replaced(text, '"', "\"\"") + '"';
+  if (!text.empty() && text.find_first_of("=+-@") == text.find_first_not_of(' ') && !(is_number && text[0] == '-'))
+    text.insert(0, 1, '\'');
+  return text.find_first_of(",;\"") == std::string::npos ? text : '"' + replaced(text, '"', "\"\"") + '"';
 }
 
 std::string csv(const Results& results) {
@@ -96,7 +102,9 @@ std::string csv(const Results& results) {
 
 // As in hyperfine, "Relative" is to the fastest command, with the two deviations propagated.
 std::vector<Row> markup_rows(const Results& results, const Presentation& presentation) {
-  const Result* const fastest = sorted(results, true).front();
+  const std::vector<const Result*> by_time = sorted(results, true);
+  const auto whole = std::find_if(by_time.begin(), by_time.end(), [](const Result* r) { return r->crashes == 0; });
+  const Result* const fastest = whole != by_time.end() ? *whole : by_time.front();
   const Summary best = summarise(fastest->values(kWallTime));
   const TimeUnit unit = presentation.unit_for(mean_of(results.commands.front(), kWallTime));
   const auto time = [&](double value) { return fmt::format("{:.{}f}", value * unit.per_second, unit.decimals); };
@@ -109,6 +117,7 @@ std::vector<Row> markup_rows(const Results& results, const Presentation& present
       const double spread = std::hypot(*wall.deviation / wall.mean, *best.deviation / best.mean);
       relative += fmt::format(" ± {:.2f}", wall.mean / best.mean * spread);
     }
+    if (result->crashes > 0) relative = "crashed";
     rows.push_back({cli::printable(result->name),
                     time(wall.mean) + (wall.deviation ? " ± " + time(*wall.deviation) : ""), time(wall.min),
                     time(wall.max), relative});
@@ -117,9 +126,17 @@ std::vector<Row> markup_rows(const Results& results, const Presentation& present
 }
 
 std::string as_code(const std::string& text, Format format) {
-  if (format == Format::kOrgMode) return '=' + replaced(text, '|', "\\vert{}") + '=';
+  if (format == Format::kOrgMode) {
+    // Org has no escape within verbatim text. A zero-width space keeps an equals sign from ending it.
+    std::string inner = replaced(text, '|', "\\vert{}");
+    for (std::size_t at = 0; (at = inner.find('=', at)) != std::string::npos;) {
+      if (std::isalnum(static_cast<unsigned char>(inner[++at])) == 0) inner.insert(at, "\u200b");
+    }
+    return '=' + inner + '=';
+  }
   const std::string escaped = replaced(text, '|', "\\|");
-  if (format == Format::kAsciiDoc) return "`pass:c[" + replaced(escaped, ']', "\\]") + "]`";
+  if (format == Format::kAsciiDoc)
+    return "`pass:c[" + replaced(escaped, ']', "\\]") + (text.ends_with('\\') ? " ]`" : "]`");
   std::string fence = "`";
   while (text.find(fence) != std::string::npos) fence += '`';
   return fmt::format("{0}{1}{2}{1}{0}", fence, fence.size() > 1 ? " " : "", escaped);
@@ -141,11 +158,42 @@ std::string markup(const Results& results, Format format, const Presentation& pr
   return asciidoc ? text + "|===\n" : text;
 }
 
+// A document that holds such a table among other text is not ours to replace.
+bool is_markup(const std::string& path, Format format) {
+  const bool asciidoc = format == Format::kAsciiDoc;
+  if (!counters::first_line_matches(path, asciidoc ? R"(^\[cols="<(,>)+"\])" : R"(^\| Command +\| +Mean \[)"))
+    return false;
+  std::ifstream file(path);
+  std::string line;
+  std::getline(file, line);
+  if (!std::getline(file, line) || !line.starts_with(asciidoc ? "|===" : format == Format::kMarkdown ? "|:-" : "|--"))
+    return false;
+  while (std::getline(file, line)) {
+    if (!line.starts_with('|') && line.find_first_not_of('\r') != std::string::npos) return false;
+  }
+  return true;
+}
+
+bool is_export(const std::string& path, Format format) {
+  if (format == Format::kCsv) return counters::first_line_matches(path, "^command,mean,stddev,median,user,system,");
+  if (format != Format::kJson) return is_markup(path, format);
+  return counters::is_json_with(path, [](const nlohmann::json& json) {
+    return json.contains("/results/0/command"_json_pointer) && json.contains("/results/0/times"_json_pointer);
+  });
+}
+
 }  // namespace
 
+cli::FileKind file_kind(Format format) {
+  static constexpr const char* kNames[] = {"JSON", "CSV", "Markdown", "AsciiDoc", "Org"};
+  return {fmt::format("a benchmark's {} export", kNames[static_cast<int>(format)]),
+          [format](const std::string& path) { return is_export(path, format); }};
+}
+
 Json results_json(const Results& results) {
+  static constexpr const char* kOrders[] = {"interleaved", "series", "turns"};
   Json json{{"version", kFormatVersion},
-            {"order", results.order == Order::kSeries ? "series" : "interleaved"},
+            {"order", kOrders[static_cast<int>(results.order)]},
             {"results", Json::array()},
             {"notes", notes_on(results)}};
   for (const Result& result : results.commands) json["results"].push_back(result_json(results, result));

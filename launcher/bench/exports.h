@@ -6,10 +6,14 @@
 
 #include "bench/display.h"
 #include "bench/results.h"
+#include "cli/output_file.h"
 
 namespace causal::bench {
 
 enum class Format { kJson, kCsv, kMarkdown, kAsciiDoc, kOrgMode };
+
+// Recognises the format as hyperfine writes it too.
+cli::FileKind file_kind(Format format);
 
 nlohmann::ordered_json results_json(const Results& results);
 std::string exported(const Results& results, Format format, const Presentation& presentation);

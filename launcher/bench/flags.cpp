@@ -26,8 +26,8 @@ std::size_t run_count(const char* flag, std::int64_t value, std::int64_t least) 
 Effort effort_of(const Flags& flags) {
   require(!flags.runs || !(flags.least_runs || flags.most_runs || flags.precision),
           "--runs cannot go with --min-runs, --max-runs or --precision", "Give a number of runs, or limits on it.");
-  require(!flags.most_seconds || flags.precision, "--max-time only limits --precision",
-          "Add --precision, or use --max-runs.");
+  require(!flags.most_seconds || flags.precision || flags.slowdown, "--max-time only limits --precision and a gate",
+          "Add one of those, or use --max-runs.");
   Effort effort;
   effort.warmups = run_count("--warmup", flags.warmups.value_or(0), 0);
   if (flags.runs) effort.least_runs = effort.most_runs = run_count("--runs", *flags.runs, 1);
@@ -37,6 +37,7 @@ Effort effort_of(const Flags& flags) {
   require(effort.least_runs <= effort.most_runs, "--min-runs is above --max-runs", "Swap them.");
   effort.least_seconds = flags.least_seconds.value_or(flags.precision ? 0 : effort.least_seconds);
   effort.most_seconds = flags.most_seconds.value_or(effort.most_seconds);
+  if (flags.slowdown && !flags.most_seconds) effort.runs_before_giving_up = 3 * effort.least_runs;
   require(effort.least_seconds >= 0 && effort.most_seconds > 0 && std::isfinite(effort.least_seconds),
           "a time limit is out of range", "Give a number of seconds above 0.");
   if (flags.precision) {
@@ -109,11 +110,6 @@ std::optional<std::string> program_of(const SplitCommand& split) {
   return std::nullopt;
 }
 
-bool runs_without_shell(const Candidate& candidate) {
-  const SplitCommand split = split_command(candidate.command.text);
-  return !split.needs_shell && !split.open_quote && program_of(split);
-}
-
 process::Launch direct_launch(const std::string& text) {
   const SplitCommand split = split_command(text);
   require(!split.open_quote, fmt::format("`{}` has a quote that is not closed", text), "Close it.");
@@ -146,10 +142,7 @@ void make_jobs(const Flags& flags, Benchmark& benchmark) {
   std::vector<Candidate>& candidates = benchmark.candidates;
   require(!flags.no_shell || !flags.shell, "-N cannot go with --shell", "Leave one of them out.");
   const bool never = flags.no_shell || flags.shell == "none";
-  const std::string hook_shell = never ? "" : flags.shell.value_or("default") == "default" ? "sh" : *flags.shell;
-  // All the commands have a shell or none has, so that they are treated alike.
-  const bool plain = !flags.shell && std::all_of(candidates.begin(), candidates.end(), runs_without_shell);
-  const std::string shell = plain ? "" : hook_shell;
+  const std::string shell = never ? "" : flags.shell.value_or("default") == "default" ? "sh" : *flags.shell;
   if (!shell.empty()) benchmark.empty_shell = job_of("", shell);
 
   for (std::size_t index = 0; index < candidates.size(); ++index) {
@@ -159,7 +152,7 @@ void make_jobs(const Flags& flags, Benchmark& benchmark) {
     const auto hook = [&](const std::optional<std::string>& text) -> std::optional<Step> {
       if (!text) return std::nullopt;
       Step step{substitute(*text, candidate.parameters)};
-      step.job = job_of(step.text, hook_shell);
+      step.job = job_of(step.text, shell);
       if (output == "inherit") step.job.output = Job::Output::kInherit;
       return step;
     };
@@ -196,13 +189,34 @@ void look_for_progress_points(Benchmark& benchmark) {
 }
 
 void choose_order(const Flags& flags, Benchmark& benchmark) {
-  const bool order_matters = (flags.setup || flags.cleanup) && benchmark.candidates.size() > 1;
-  if (flags.order ? flags.order == "series" : order_matters) benchmark.order = Order::kSeries;
+  if (benchmark.candidates.size() == 1 && flags.order != "series") return;
+  if (flags.order ? flags.order == "turns" : flags.setup || flags.cleanup) benchmark.order = Order::kTurns;
+  if (flags.order == "series") benchmark.order = Order::kSeries;
   if (benchmark.order == Order::kSeries && benchmark.candidates.size() > 1) {
-    benchmark.notes.push_back(
-        fmt::format("the commands ran in series{}, so a change in the machine's speed can pass for a difference",
-                    flags.order ? "" : " because of --setup or --cleanup (--order interleaved overrides that)"));
+    benchmark.notes.emplace_back(
+        "the commands ran in series, so a change in the machine's speed can pass for a difference");
   }
+}
+
+void choose_events(const Words& names, Benchmark& benchmark) {
+  std::map<std::string, counters::Event> events;
+  for (const std::string& name : names) {
+    counters::Event event = counters::named_event(name);
+    // The suffixes are perf's for the modes, and keep the name apart from the built-in figures.
+    const counters::Privilege privilege = event.encodings.front().privilege;
+    if (privilege == counters::Privilege::kTargets) event.name += ":u";
+    if (privilege == counters::Privilege::kKernel && !name.ends_with(":k")) event.name += ":k";
+    events.try_emplace(event.name, event);
+  }
+  for (const auto& [name, event] : events) benchmark.extra_events.push_back(event);
+}
+
+void set_limits(const Flags& flags, Benchmark& benchmark) {
+  if (!flags.slowdown) return;
+  require(*flags.slowdown >= 0 && benchmark.candidates.size() > 1 && benchmark.effort.most_runs > 1,
+          "--fail-if-slower has nothing to judge",
+          "It needs a percentage of 0 or more, two commands, and two runs of each. The first command is the baseline.");
+  benchmark.limits.push_back({kWallTime, *flags.slowdown});
 }
 
 }  // namespace
@@ -216,10 +230,8 @@ Benchmark plan_benchmark(const Flags& flags) {
   choose_order(flags, benchmark);
   benchmark.counts_progress_points = flags.progress_points && !flags.no_progress_points;
   if (!flags.no_progress_points) look_for_progress_points(benchmark);
-  // The suffix is perf's for user mode, and keeps the name apart from the built-in figures.
-  for (const std::string& name : std::set(flags.events.begin(), flags.events.end())) {
-    benchmark.extra_events.emplace_back(counters::named_event(name)).name += ":u";
-  }
+  choose_events(flags.events, benchmark);
+  set_limits(flags, benchmark);
   benchmark.ignores_all_failures =
       flags.ignored_codes == cli::Option::kWithoutValue || flags.ignored_codes == "all-non-zero";
   if (!flags.ignored_codes.empty() && !benchmark.ignores_all_failures) {

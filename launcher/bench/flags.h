@@ -10,7 +10,7 @@ struct Flags {
   cli::Words commands, names, prepare, conclude, lists, scan, outputs, events;
   std::optional<std::string> setup, cleanup, step, shell, input, reference, reference_name, order;
   std::optional<std::int64_t> warmups, runs, least_runs, most_runs;
-  std::optional<double> least_seconds, most_seconds, precision;
+  std::optional<double> least_seconds, most_seconds, precision, slowdown;
   bool no_shell = false;
   bool show_output = false;
   std::string ignored_codes;

@@ -4,18 +4,22 @@
 
 namespace causal::bench {
 
-GateVerdict judge_slowdown(const Results& results, double percent) {
-  const double limit = 1 + percent / 100;
+GateVerdict judge(const Results& results, const std::vector<Limit>& limits) {
   GateVerdict gate;
   for (const Result& result : results.commands) {
-    const auto comparison = results.comparison(result, kWallTime);
-    if (!comparison) continue;
-    const std::string claim = fmt::format("more than {:g}% slower than '{}'", percent, results.commands.front().name);
-    if (comparison->direction == Direction::kHigher && (!comparison->ratio || *comparison->ratio > limit)) {
-      gate.failures.push_back(fmt::format("'{}' is {}", result.name, claim));
-    } else if (comparison->direction != Direction::kLower &&
-               (!comparison->interval || comparison->interval->high > limit)) {
-      gate.doubts.push_back(fmt::format("the runs cannot rule out that '{}' is {}", result.name, claim));
+    const Result& baseline = results.commands.front();
+    if (&result == &baseline) continue;
+    for (const Limit& limit : limits) {
+      const auto comparison = results.comparison(result, limit.metric, 1 + limit.percent / 100);
+      const std::string claim =
+          fmt::format("'{}' is more than {:g}% slower than '{}'", result.name, limit.percent, baseline.name);
+      if (!comparison) {
+        gate.failures.push_back(fmt::format("'{}' crashed", (result.crashes > 0 ? result : baseline).name));
+      } else if (comparison->direction == Direction::kHigher) {
+        gate.failures.push_back(claim);
+      } else if (comparison->direction != Direction::kLower) {
+        gate.undecided.push_back("the runs cannot rule out that " + claim);
+      }
     }
   }
   return gate;

@@ -1,4 +1,4 @@
-// --fail-if-slower.
+// Whether the commands keep within limits on how much worse than the baseline they may be.
 #pragma once
 
 #include <string>
@@ -8,11 +8,19 @@
 
 namespace causal::bench {
 
-struct GateVerdict {
-  std::vector<std::string> failures;  // Slower beyond doubt, and by more than the limit.
-  std::vector<std::string> doubts;    // Passed, although the interval reaches past the limit.
+struct Limit {
+  std::string metric;
+  double percent = 0;
 };
 
-GateVerdict judge_slowdown(const Results& results, double percent);
+// The gate is passed only if both lists are empty.
+struct GateVerdict {
+  std::vector<std::string> failures;   // Past a limit beyond doubt, or beyond judging.
+  std::vector<std::string> undecided;  // The interval lies on both sides of a limit.
+
+  bool awaits_more_runs() const { return failures.empty() && !undecided.empty(); }
+};
+
+GateVerdict judge(const Results& results, const std::vector<Limit>& limits);
 
 }  // namespace causal::bench

@@ -50,11 +50,11 @@ void record_latency(const std::string& name, const Requests& requests, const Run
 }  // namespace
 
 ProgressPoints::ProgressPoints()
-    : segment_(sizeof(tally::Sheet)), preload_(process::installed_file("lib/libcausal-tally.so")) {}
+    : memory_(sizeof(tally::Sheet)), preload_(process::installed_file("lib/libcausal-tally.so")) {}
 
 std::vector<std::string> ProgressPoints::settings(const symbols::Executable& executable) const {
   std::vector<std::string> settings = preload_.settings(executable);
-  settings.push_back(fmt::format("{}={}", tally::kSegmentVariable, segment_.id()));
+  settings.push_back(fmt::format("{}={}", tally::kAddressVariable, memory_.address_text()));
   return settings;
 }
 

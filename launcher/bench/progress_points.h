@@ -4,7 +4,7 @@
 #include "bench/results.h"
 #include "bench/runner.h"
 #include "process/injection.h"
-#include "process/shared_segment.h"
+#include "process/shared_memory.h"
 #include "tally/sheet.h"
 
 namespace causal::bench {
@@ -25,10 +25,10 @@ class ProgressPoints {
   bool overflowed() const { return sheet().claimed > tally::kMostPoints; }
 
  private:
-  tally::Sheet& sheet() const { return *static_cast<tally::Sheet*>(segment_.data()); }
+  tally::Sheet& sheet() const { return *static_cast<tally::Sheet*>(memory_.data()); }
   std::span<tally::Point> points() const;
 
-  process::SharedSegment segment_;
+  process::SharedMemory memory_;
   process::Preload preload_;
 };
 

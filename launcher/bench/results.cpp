@@ -1,8 +1,38 @@
 #include "bench/results.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace causal::bench {
+namespace {
+
+// Each run, or the mean of each turn: the runs of one turn share a set-up and a moment, so they count as one.
+std::vector<double> observations(const Result& result, Values values, Order order, double factor) {
+  std::vector<double> seen;
+  if (order != Order::kTurns) seen.assign(values.begin(), values.end());
+  std::size_t begin = 0;
+  for (const std::size_t end : result.turn_ends) {
+    seen.push_back(summarise(values.subspan(begin, end - begin)).mean);
+    begin = end;
+  }
+  for (double& value : seen) value *= factor;
+  return seen;
+}
+
+}  // namespace
+
+bool Result::admit(bool crashed) {
+  if (crashed) {
+    ++crashes;
+    only_crashed = only_crashed || exit_codes.empty();
+    return only_crashed;
+  }
+  if (std::exchange(only_crashed, false)) {
+    metrics.clear();
+    exit_codes.clear();
+  }
+  return true;
+}
 
 const Metric* Result::find(const std::string& metric) const {
   const auto found = std::find_if(metrics.begin(), metrics.end(), [&](const Metric& m) { return m.name == metric; });
@@ -22,11 +52,14 @@ Metric& Result::record(const std::string& metric, Unit unit, std::optional<doubl
   return series;
 }
 
-std::optional<Comparison> Results::comparison(const Result& result, const std::string& metric) const {
+std::optional<Comparison> Results::comparison(const Result& result, const std::string& metric, double factor) const {
+  const Result& baseline = commands.front();
+  if (&result == &baseline || result.crashes > 0 || baseline.crashes > 0) return {};
   const Metric* own = result.find(metric);
-  const Metric* base = commands.front().find(metric);
-  if (own == base || own == nullptr || base == nullptr || own->values.empty() || base->values.empty()) return {};
-  return compare(own->values, base->values, order);
+  const Metric* base = baseline.find(metric);
+  if (own == nullptr || base == nullptr || own->values.empty() || base->values.empty()) return {};
+  return compare(observations(result, own->values, order, 1), observations(baseline, base->values, order, factor),
+                 order);
 }
 
 const char* verdict(Direction direction, Unit unit) {

@@ -36,6 +36,14 @@ struct Result {
   Parameters parameters;
   std::vector<Metric> metrics;
   std::vector<int> exit_codes;  // 128 + N for a death by signal N.
+  std::size_t crashes = 0;      // Such runs are among the figures only if every run was one.
+  bool only_crashed = false;
+  std::vector<std::size_t> turn_ends;  // The number of runs at the end of each turn, where there are turns.
+
+  std::size_t attempts() const { return only_crashed ? crashes : exit_codes.size() + crashes; }
+
+  // Counts a new run, and says whether its figures are wanted.
+  bool admit(bool crashed);
 
   const Metric* find(const std::string& metric) const;
   const std::vector<double>& values(const std::string& metric) const { return find(metric)->values; }
@@ -50,8 +58,9 @@ struct Results {
   std::vector<std::string> notes;
   bool interrupted = false;
 
-  // Against the baseline. Nothing for the baseline itself, or where either lacks the metric.
-  std::optional<Comparison> comparison(const Result& result, const std::string& metric) const;
+  // Against the baseline's values times `factor`. Nothing for the baseline itself, or where either lacks the metric
+  // or has crashed: a run that was cut short says nothing of speed.
+  std::optional<Comparison> comparison(const Result& result, const std::string& metric, double factor = 1) const;
 };
 
 // "faster", "slower" or "not distinguishable"; "less" and "more" for what is not a speed.

@@ -15,7 +15,7 @@
 namespace causal::bench {
 namespace {
 
-using counters::Descriptor;
+using process::Descriptor;
 using std::chrono::nanoseconds;
 
 constexpr int kSignalCheckMilliseconds = 100;
@@ -31,7 +31,7 @@ Error lost_spawner() {
 }
 
 Descriptor open_file(const std::string& path, int flags) {
-  Descriptor file(open(path.c_str(), flags | O_CLOEXEC, 0666));
+  Descriptor file(open(path.c_str(), flags | O_CLOEXEC));
   if (!file) throw system_error("open " + path, "Check the path and its permissions.");
   return file;
 }
@@ -80,28 +80,31 @@ Runner::Runner() : null_(open_file("/dev/null", O_RDWR)) {
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) throw system_error("make a socket");
   socket_ = Descriptor(ends[0]);
   const Descriptor theirs(ends[1]);
-  fcntl(theirs.number(), F_SETFD, 0);
   const std::string path = process::installed_file("lib/causal-spawner");
-  spawner_.emplace(process::Launch{path, {path, std::to_string(theirs.number())}});
+  process::Launch launch{path, {path}};
+  for (const int descriptor : {theirs.number(), output_.reader.number(), errors_.reader.number()}) {
+    fcntl(descriptor, F_SETFD, 0);
+    launch.arguments.push_back(std::to_string(descriptor));
+  }
+  spawner_.emplace(launch);
 }
 
 Runner::~Runner() {
+  output_.writer = Descriptor();  // First, so that the spawner sees whether anyone else still has them.
+  errors_.writer = Descriptor();
   socket_ = Descriptor();
   while (!spawner_->wait_for(std::chrono::milliseconds(kSignalCheckMilliseconds))) spawner_->send(SIGTERM);
 }
 
-void Runner::send_request(const Job& job) {
+void Runner::send_request(const Job& job, const cli::OutputFile* output) {
   using Output = Job::Output;
   const Descriptor input = job.input.empty() ? Descriptor() : open_file(job.input, O_RDONLY);
-  const Descriptor file =
-      job.output == Output::kFile ? open_file(job.output_file, O_WRONLY | O_CREAT | O_TRUNC) : Descriptor();
   const bool inherits = job.output == Output::kInherit;
   const int streams[spawner::kStreams] = {(input ? input : null_).number(),
                                           inherits ? STDOUT_FILENO
-                                                   : (file                          ? file
-                                                      : job.output == Output::kPipe ? output_.writer
-                                                                                    : null_)
-                                                         .number(),
+                                          : output != nullptr
+                                              ? output->descriptor()
+                                              : (job.output == Output::kPipe ? output_.writer : null_).number(),
                                           inherits ? STDERR_FILENO : errors_.writer.number()};
 
   std::string text = job.launch.path + '\0';
@@ -134,10 +137,10 @@ void Runner::await_reply(std::string& errors) {
   }
 }
 
-Run Runner::run(const Job& job, const counters::Plan& plan) {
+Run Runner::run(const Job& job, const counters::Plan& plan, const cli::OutputFile* output) {
   const counters::CounterSet counting(plan, {{.thread = spawner_->pid()}}, {.from_exec = true});
   Run run;
-  send_request(job);
+  send_request(job, output);
   await_reply(run.errors);
   spawner::Reply reply{};
   if (recv(socket_.number(), &reply, sizeof reply, MSG_WAITALL) != sizeof reply) throw lost_spawner();

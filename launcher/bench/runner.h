@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/output_file.h"
 #include "counters/counter_set.h"
 #include "process/child.h"
 
@@ -39,8 +40,8 @@ class Runner {
   Runner(const Runner&) = delete;
   Runner& operator=(const Runner&) = delete;
 
-  // Throws Error if the program cannot be started.
-  Run run(const Job& job, const counters::Plan& plan);
+  // Throws Error if the program cannot be started. `output` is the job's output file, if it has one.
+  Run run(const Job& job, const counters::Plan& plan, const cli::OutputFile* output = nullptr);
 
   // The user asked for the benchmark to end. The run that was under way then is not a true one.
   bool interrupted() const { return spawner_->interrupted(); }
@@ -48,13 +49,13 @@ class Runner {
  private:
   struct Pipe {
     Pipe();
-    counters::Descriptor reader, writer;
+    process::Descriptor reader, writer;
   };
 
-  void send_request(const Job& job);
+  void send_request(const Job& job, const cli::OutputFile* output);
   void await_reply(std::string& errors);
 
-  counters::Descriptor socket_, null_;
+  process::Descriptor socket_, null_;
   Pipe output_, errors_;
   std::optional<process::Child> spawner_;
 };

@@ -84,7 +84,7 @@ std::optional<double> relative_margin(Values values) {
 Comparison compare(Values values, Values baseline, Order order) {
   const std::size_t rounds = std::min(values.size(), baseline.size());
   if (rounds == 0) return {};
-  if (order == Order::kInterleaved) {
+  if (order != Order::kSeries) {
     values = values.first(rounds);
     baseline = baseline.first(rounds);
   }
@@ -95,7 +95,7 @@ Comparison compare(Values values, Values baseline, Order order) {
   if (rounds < 2) return comparison;
 
   const Uncertainty spread =
-      order == Order::kInterleaved ? paired(values, baseline) : independent(batch_means(values), batch_means(baseline));
+      order != Order::kSeries ? paired(values, baseline) : independent(batch_means(values), batch_means(baseline));
   const double t_squared = std::pow(critical_t(spread.freedom), 2);
   const double difference_variance = std::max(spread.own + spread.baseline - 2 * spread.shared, 0.0);
   if (std::pow(own - base, 2) > t_squared * difference_variance) {

@@ -25,7 +25,7 @@ Summary summarise(Values values);
 // Half the width of the 95% interval on the mean, as a share of the mean. None for one run, or a mean of zero.
 std::optional<double> relative_margin(Values values);
 
-enum class Order { kInterleaved, kSeries };
+enum class Order { kInterleaved, kSeries, kTurns };
 enum class Direction { kLower, kHigher, kNotDistinguishable };
 
 struct Interval {
@@ -39,8 +39,8 @@ struct Comparison {
   Direction direction = Direction::kNotDistinguishable;
 };
 
-// Interleaved runs are paired by round, which cancels drift. Runs in series are pooled in consecutive batches,
-// since neighbours resemble each other.
+// Interleaved runs, or the means of turns, are paired by round, which cancels drift. Runs in series are pooled in
+// consecutive batches, since neighbours resemble each other.
 Comparison compare(Values values, Values baseline, Order order);
 
 }  // namespace causal::bench

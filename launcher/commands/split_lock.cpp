@@ -1,5 +1,6 @@
 #include <csignal>
 #include <memory>
+#include <nlohmann/json.hpp>
 
 #include "cli/terminal.h"
 #include "commands/commands.h"
@@ -52,6 +53,15 @@ split_lock::Settings settings_of(const SplitLockFlags& flags) {
   return settings;
 }
 
+bool is_report(const std::string& path) {
+  const auto has_fields = [](const nlohmann::json& json) {
+    return json.contains("found") && json.contains("policy") && json.contains("sites");
+  };
+  return counters::first_line_matches(
+             path, "^kernel policy: |^ +time +where .* split locks|^[0-9.]+ process [0-9]+ thread [0-9]+ cpu ") ||
+         counters::is_json_with(path, has_fields);
+}
+
 int judge_test(const Findings& findings) {
   if (findings.exit.signal == SIGBUS) {
     cli::print_note("self-test: the kernel killed the sample program, so no split lock goes unnoticed here");
@@ -73,15 +83,15 @@ int execute(const SplitLockFlags& flags, cli::Words program) {
     require(program.empty(), "--test runs a program of its own", "Leave out the command.");
     program = {process::installed_file("lib/causal-split-lock-sample")};
   }
-  counters::Watch watch(flags.watch, program);
+  counters::Watch watch(flags.watch, program, {"a report of `causal split-lock`", is_report});
   split_lock::Listener listener{[&](const Findings& so_far) {
-    if (!flags.watch.json) watch.print(latest_interval_text(so_far));
+    if (!flags.watch.json) watch.report().print(latest_interval_text(so_far));
   }};
-  if (flags.verbose) listener.hit = [&](const split_lock::Hit& hit) { watch.print(hit_text(hit)); };
+  if (flags.verbose) listener.hit = [&](const split_lock::Hit& hit) { watch.report().print(hit_text(hit)); };
 
   Findings findings = search(watch, settings, listener);
   if (flags.watch.quiet && !flags.watch.json) findings.notes.clear();
-  watch.print(flags.watch.json ? findings_json(findings) : findings_text(findings));
+  watch.report().finish(flags.watch.json ? findings_json(findings) : findings_text(findings));
   if (flags.fail_if_found && findings.found) return exit_status::kCheckFailed;
   if (flags.test) return judge_test(findings);
   if (findings.exit.signal == SIGBUS && findings.policy.mode == "fatal") {

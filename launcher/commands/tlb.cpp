@@ -1,10 +1,11 @@
 #include <memory>
+#include <nlohmann/json.hpp>
 
 #include "bench/exports.h"
 #include "commands/commands.h"
+#include "commands/huge_page_trial.h"
 #include "counters/usage.h"
 #include "tlb/display.h"
-#include "tlb/trial.h"
 
 namespace causal::commands {
 namespace {
@@ -21,13 +22,26 @@ struct TlbFlags {
   bool try_huge_pages = false;
 };
 
+bool is_report(const std::string& path) {
+  const auto has_fields = [](const nlohmann::json& json) {
+    const auto first_command = "/results/0/command"_json_pointer;
+    return json.contains("misses_are_walks") ||
+           (json.contains(first_command) && json[first_command] == "without huge pages");
+  };
+  return counters::first_line_matches(
+             path, "^total, in user |^ +time +where .* shootdowns|^Benchmark 1: without huge pages") ||
+         counters::is_json_with(path, has_fields);
+}
+
+cli::FileKind report_kind() { return {"a report of `causal tlb`", is_report}; }
+
 int execute_trial(const TlbFlags& flags, const cli::Words& program) {
   require(!program.empty() && !flags.watch.selects_target() && !flags.watch.interval && !flags.watch.duration,
           "--try-huge-pages runs a command, many times and to its end",
           "Give the command after ---, with no other target, interval or duration.");
-  const counters::Watch watch(flags.watch, program);
-  const bench::Results results = tlb::try_huge_pages(program, flags.runs);
-  watch.print(flags.watch.json ? exported(results, bench::Format::kJson, {}) : results_text(results, {}));
+  counters::Watch watch(flags.watch, program, report_kind());
+  const bench::Results results = try_huge_pages(program, flags.runs);
+  watch.report().finish(flags.watch.json ? exported(results, bench::Format::kJson, {}) : results_text(results, {}));
   return results.interrupted ? bench::kInterruptedStatus : 0;
 }
 
@@ -37,12 +51,12 @@ int execute(const TlbFlags& flags, const cli::Words& program) {
   const tlb::Settings settings{flags.events, positive("--period", flags.miss_period.value_or(kMissPeriod)),
                                positive("--fault-period", flags.fault_period.value_or(1))};
   const std::size_t top = positive("--top", flags.top.value_or(10));
-  counters::Watch watch(flags.watch, program);
+  counters::Watch watch(flags.watch, program, report_kind());
   tlb::Observation seen = tlb::observe(watch, settings, [&](const tlb::Observation& so_far) {
-    if (!flags.watch.json) watch.print(latest_interval_text(so_far));
+    if (!flags.watch.json) watch.report().print(latest_interval_text(so_far));
   });
   if (flags.watch.quiet && !flags.watch.json) seen.notes.clear();
-  watch.print(flags.watch.json ? observation_json(seen) : observation_text(seen, top));
+  watch.report().finish(flags.watch.json ? observation_json(seen) : observation_text(seen, top));
   return process::pass_on(seen.exit);
 }
 

@@ -12,12 +12,17 @@
 
 namespace causal::counters {
 
+// The modes in which an event is counted. By default they are those chosen for the target.
+enum class Privilege { kTargets, kUser, kKernel, kBoth };
+
 // The fields of perf_event_attr that select an event.
 struct Encoding {
   std::uint32_t type = 0;
   std::uint64_t config = 0;
   std::uint64_t config1 = 0;
   std::vector<int> cpus = {};  // The cores that have it, on a hybrid processor; otherwise empty.
+  Privilege privilege = Privilege::kTargets;
+  bool guests_only = false;
 
   bool exists_on(int cpu) const;
 };
@@ -31,7 +36,7 @@ struct Event {
 // A generic hardware or cache event is asked of each of `pmus`: by itself it would see one kind of core only.
 Event make_event(std::string name, const Encoding& encoding, const std::vector<CorePmu>& pmus = hybrid_pmus());
 
-// A name that libpfm4 knows, as in "page-faults", "r10f4" or "SQ_MISC:BUS_LOCK". Throws Error.
+// A name that libpfm4 knows, as in "page-faults", "cycles:k", "r10f4" or "SQ_MISC:BUS_LOCK". Throws Error.
 Event named_event(const std::string& name);
 
 // A thread on any CPU, a CPU for any thread, or a cgroup's threads on one CPU.

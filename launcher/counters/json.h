@@ -28,9 +28,9 @@ inline void to_json(Json& json, const Site& site) {
   json = {{"location", site.location}, {"function", or_null(site.function)}, {"binary", or_null(site.binary)}};
 }
 
-// Commands and paths need not be valid UTF-8.
+// Commands and paths need not be valid UTF-8. All but ASCII is escaped, which covers what a terminal would act on.
 inline std::string json_text(const Json& json) {
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+  return json.dump(2, ' ', true, Json::error_handler_t::replace) + '\n';
 }
 
 }  // namespace causal::counters

@@ -18,6 +18,18 @@ int leading_number(std::string_view text) {
   return number;
 }
 
+std::map<std::string, std::uint64_t> event_codes(const std::filesystem::path& pmu) {
+  constexpr std::string_view kField = "event=0x";
+  std::map<std::string, std::uint64_t> codes;
+  std::error_code missing;
+  for (const auto& event : std::filesystem::directory_iterator(pmu / "events", missing)) {
+    const std::string text = process::read_small_file(event.path());
+    if (!text.starts_with(kField) || text.find(',') != std::string::npos) continue;
+    std::from_chars(text.data() + kField.size(), text.data() + text.size(), codes[event.path().filename()], 16);
+  }
+  return codes;
+}
+
 }  // namespace
 
 std::string cpuinfo_field(const std::string& cpuinfo, std::string_view name) {
@@ -84,7 +96,7 @@ std::vector<CorePmu> hybrid_pmus(const std::filesystem::path& devices) {
     if (const auto cpus = parse_number_list(process::read_small_file(device.path() / "cpus"))) {
       pmus.push_back({device.path().filename(),
                       static_cast<std::uint32_t>(leading_number(process::read_small_file(device.path() / "type"))),
-                      *cpus});
+                      *cpus, event_codes(device.path())});
     }
   }
   if (pmus.size() < 2) return {};

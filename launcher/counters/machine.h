@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -25,6 +26,7 @@ struct CorePmu {
   std::string name;
   std::uint32_t type = 0;
   std::vector<int> cpus;
+  std::map<std::string, std::uint64_t> codes = {};  // Of the events that it lists by name.
 };
 
 // The value in the first "NAME : VALUE" line of /proc/cpuinfo's text; empty if there is none.

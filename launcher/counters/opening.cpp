@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "process/perf_access.h"
 #include "process/procfs.h"
 
 namespace causal::counters {
@@ -20,21 +21,36 @@ bool raise_descriptor_limit() {
   return setrlimit(RLIMIT_NOFILE, &limit) == 0;
 }
 
+// Asked once, and before any other perf_event_open: a system-call filter may kill for that call.
+const std::optional<process::Refusal>& total_refusal() {
+  static const std::optional<process::Refusal> refusal = process::perf_refusal();
+  return refusal;
+}
+
+bool counts_kernel(const Encoding& encoding, const Modes& modes) {
+  return encoding.privilege == Privilege::kTargets ? modes.kernel : encoding.privilege != Privilege::kUser;
+}
+
 bool has_hardware_counters() {
   const Place self{.thread = 0};
   const Opened cycles = open_event(attributes_for({PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES}, self, {}), self);
   return cycles.failure == 0;
 }
 
-std::string permission_reason(const Place& place, const Modes& modes) {
-  const int needed = place.thread < 0 ? 0 : modes.kernel ? 1 : 2;
+std::string permission_reason(const Place& place, bool in_kernel) {
+  const int needed = place.thread < 0 ? 0 : in_kernel ? 1 : 2;
   const int level = process::perf_paranoia().value_or(0);
+  if (const auto& refusal = total_refusal()) {
+    return fmt::format(
+        "{}. {}{}", refusal->cause, refusal->remedy,
+        needed < 2 && level > needed ? fmt::format(" This count needs kernel.perf_event_paranoid={}.", needed) : "");
+  }
   if (level > needed) {
-    return fmt::format("kernel.perf_event_paranoid is {}; run `sudo sysctl kernel.perf_event_paranoid={}`", level,
-                       needed);
+    return fmt::format("{}kernel.perf_event_paranoid is {}; run `sudo sysctl kernel.perf_event_paranoid={}`",
+                       needed == 1 ? "it is counted in kernel mode, and " : "", level, needed);
   }
   if (place.thread > 0) return "permission denied; the process may be another user's, which needs CAP_PERFMON";
-  return "a security policy forbids perf events; in a container, add --cap-add PERFMON";
+  return "a security policy forbids it; look for the refusal in the logs of SELinux or AppArmor";
 }
 
 }  // namespace
@@ -48,13 +64,15 @@ perf_event_attr attributes_for(const Encoding& encoding, const Place& place, con
   attributes.inherit = place.thread >= 0;
   attributes.disabled = modes.from_exec;
   attributes.enable_on_exec = modes.from_exec;
-  attributes.exclude_kernel = !modes.kernel;
-  attributes.exclude_hv = !modes.kernel;
-  attributes.exclude_host = modes.guests_only;
+  attributes.exclude_user = encoding.privilege == Privilege::kKernel;
+  attributes.exclude_kernel = !counts_kernel(encoding, modes);
+  attributes.exclude_hv = attributes.exclude_kernel;
+  attributes.exclude_host = modes.guests_only || encoding.guests_only;
   return attributes;
 }
 
 Opened open_event(perf_event_attr attributes, const Place& place, int leader) {
+  if (total_refusal()) return {Descriptor(), EPERM};
   const bool in_cgroup = place.cgroup >= 0;
   const unsigned long flags = PERF_FLAG_FD_CLOEXEC | (in_cgroup ? PERF_FLAG_PID_CGROUP : 0);
   for (;;) {
@@ -66,17 +84,16 @@ Opened open_event(perf_event_attr attributes, const Place& place, int leader) {
   }
 }
 
-std::string refusal_reason(int failure, const Place& place, const Modes& modes) {
+std::string refusal_reason(int failure, const Encoding& encoding, const Place& place, const Modes& modes) {
   switch (failure) {
     case EACCES:
-    case EPERM: return permission_reason(place, modes);
+    case EPERM: return permission_reason(place, counts_kernel(encoding, modes));
     case ENOENT:
     case ENODEV:
     case EOPNOTSUPP:
     case EINVAL:
       return has_hardware_counters() ? "this processor does not offer the event"
                                      : "this machine has no hardware counters, as is usual in a virtual one";
-    case ENOSYS: return "this kernel or sandbox has no perf events";
     case ESRCH: return "the process has ended";
     case EMFILE: return "too many open files; raise the limit with `ulimit -n`";
     case EBUSY: return "another program has the counters to itself";

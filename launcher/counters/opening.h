@@ -5,21 +5,21 @@
 
 #include <string>
 
-#include "counters/descriptor.h"
 #include "counters/event.h"
+#include "process/descriptor.h"
 
 namespace causal::counters {
 
 perf_event_attr attributes_for(const Encoding& encoding, const Place& place, const Modes& modes);
 
 struct Opened {
-  Descriptor descriptor;
+  process::Descriptor descriptor;
   int failure = 0;  // An errno, if there is no descriptor.
 };
 
 Opened open_event(perf_event_attr attributes, const Place& place, int leader = -1);
 
 // A clause that gives the cause and, where there is one, the cure.
-std::string refusal_reason(int failure, const Place& place, const Modes& modes);
+std::string refusal_reason(int failure, const Encoding& encoding, const Place& place, const Modes& modes);
 
 }  // namespace causal::counters

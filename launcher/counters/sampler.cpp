@@ -49,7 +49,7 @@ void Sampler::open(const Event& event, const Sampling& sampling, const Place& pl
     if (opened.descriptor) {
       sources_.push_back({std::move(opened.descriptor), place.cpu});
     } else if (opened.failure != ESRCH) {
-      reason_ = refusal_reason(opened.failure, place, modes);
+      reason_ = refusal_reason(opened.failure, encoding, place, modes);
     }
   }
 }

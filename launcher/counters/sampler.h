@@ -37,7 +37,7 @@ class Sampler {
 
  private:
   struct Source {
-    Descriptor descriptor;
+    process::Descriptor descriptor;
     int cpu = 0;
   };
 

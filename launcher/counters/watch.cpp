@@ -7,7 +7,6 @@
 #include <bit>
 #include <charconv>
 #include <csignal>
-#include <cstring>
 #include <set>
 #include <sstream>
 
@@ -24,7 +23,7 @@ using Clock = std::chrono::steady_clock;
 using std::chrono::nanoseconds;
 
 constexpr std::chrono::milliseconds kPollPeriod{4};
-constexpr std::chrono::seconds kGrace{2};  // Between asking a program to end and ending it.
+constexpr std::chrono::seconds kGrace{2};  // Between asking a program to end and saying that we wait.
 constexpr std::int64_t kDefaultPages = 512;
 constexpr std::int64_t kMostPages = 1 << 18;
 constexpr double kLongestSeconds = 1e8;
@@ -88,7 +87,8 @@ std::vector<cli::Option> WatchFlags::options() {
   };
 }
 
-Watch::Watch(const WatchFlags& flags, cli::Words program) : is_quiet_(flags.quiet) {
+Watch::Watch(const WatchFlags& flags, cli::Words program, const cli::FileKind& report_kind)
+    : is_quiet_(flags.quiet), report_(flags.output.value_or("-"), report_kind) {
   const bool on_threads = flags.processes || flags.threads;
   const bool on_cpus = flags.cpus || flags.all_cpus || flags.cgroup;
   require(on_threads || on_cpus || !program.empty(), "there is nothing to watch",
@@ -113,7 +113,7 @@ Watch::Watch(const WatchFlags& flags, cli::Words program) : is_quiet_(flags.quie
   if (on_cpus) choose_cpus(flags);
   if (modes_.from_exec) places_ = {{.thread = 0}};
   if (!program.empty()) launch_ = process::Launch{process::find_program(program.front()), std::move(program)};
-  open_report(flags);
+  if (flags.json && cli::is_standard_output(flags.output.value_or("-"))) dup2(STDERR_FILENO, STDOUT_FILENO);
 }
 
 void Watch::choose_threads(const WatchFlags& flags) {
@@ -138,21 +138,11 @@ void Watch::choose_cpus(const WatchFlags& flags) {
       fmt::format("Give numbers and ranges, as in 0-3,8. The highest here is {}.", online.empty() ? 0 : online.back()));
   if (flags.cgroup) {
     const auto path = std::filesystem::path("/sys/fs/cgroup") / *flags.cgroup;
-    cgroup_ = Descriptor(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    cgroup_ = process::Descriptor(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
     require(cgroup_ && std::filesystem::exists(path / "cgroup.procs"), fmt::format("{} is not a cgroup", path.string()),
             "A process's cgroup is in /proc/PID/cgroup.");
   }
   for (const int cpu : *cpus) places_.push_back({.cpu = cpu, .cgroup = cgroup_.number()});
-}
-
-void Watch::open_report(const WatchFlags& flags) {
-  report_ = Descriptor(flags.output ? open(flags.output->c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)
-                                    : fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3));
-  if (!report_) {
-    throw Error(fmt::format("cannot write {}: {}", flags.output.value_or("the report"), std::strerror(errno)),
-                "Choose another file with --output.");
-  }
-  if (flags.json && !flags.output) dup2(STDERR_FILENO, STDOUT_FILENO);
 }
 
 std::string Watch::label(std::size_t place) const {
@@ -190,26 +180,20 @@ process::Exit Watch::run(const Observer& observer) {
       next_interval = (elapsed_ / *interval_ + 1) * *interval_;
     }
   }
-  if (child && !exit) {
-    child->send(SIGTERM);
-    for (const auto limit = Clock::now() + kGrace; !child->wait_for(kPollPeriod); observer.poll()) {
-      if (Clock::now() > limit) child->send(SIGKILL);
-    }
-  }
+  if (child && !exit) end(*child, observer);
   return exit.value_or(process::Exit{});
 }
 
-double Watch::seconds() const { return std::chrono::duration<double>(elapsed_).count(); }
-
-void Watch::print(const std::string& text) const {
-  for (std::string_view rest = text; !rest.empty();) {
-    const ssize_t written = write(report_.number(), rest.data(), rest.size());
-    if (written < 0) {
-      throw Error(fmt::format("cannot write the report: {}", std::strerror(errno)),
-                  "Choose another file with --output.");
-    }
-    rest.remove_prefix(static_cast<std::size_t>(written));
+// It is never killed: it may be saving its work.
+void Watch::end(process::Child& child, const Observer& observer) {
+  child.send(SIGTERM);
+  for (auto notice = Clock::now() + kGrace; !child.wait_for(kPollPeriod); observer.poll()) {
+    if (Clock::now() < notice) continue;
+    cli::print_note(fmt::format("waiting for the program to end after SIGTERM; `kill -9 {}` ends it now", child.pid()));
+    notice = Clock::time_point::max();
   }
 }
+
+double Watch::seconds() const { return std::chrono::duration<double>(elapsed_).count(); }
 
 }  // namespace causal::counters

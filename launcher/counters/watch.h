@@ -8,9 +8,10 @@
 #include <vector>
 
 #include "cli/command.h"
-#include "counters/descriptor.h"
 #include "counters/event.h"
+#include "counters/report_file.h"
 #include "process/child.h"
+#include "process/descriptor.h"
 
 namespace causal::counters {
 
@@ -37,7 +38,7 @@ class Watch {
   };
 
   // Throws Error if the flags and `program` do not make one target.
-  Watch(const WatchFlags& flags, cli::Words program);
+  Watch(const WatchFlags& flags, cli::Words program, const cli::FileKind& report_kind);
 
   // Counters and samplers must be opened here before `run`.
   const std::vector<Place>& places() const { return places_; }
@@ -53,26 +54,25 @@ class Watch {
   void stop() { is_stopped_ = true; }
   double seconds() const;
 
-  // Writes to the report. Throws Error if it cannot.
-  void print(const std::string& text) const;
+  ReportFile& report() { return report_; }
 
  private:
   void choose_threads(const WatchFlags& flags);
   void choose_cpus(const WatchFlags& flags);
-  void open_report(const WatchFlags& flags);
+  static void end(process::Child& child, const Observer& observer);
   bool attached_have_ended() const;
 
   std::optional<process::Launch> launch_;
   std::vector<Place> places_;
   std::vector<pid_t> attached_;
-  Descriptor cgroup_;
+  process::Descriptor cgroup_;
   Modes modes_;
   std::size_t pages_;
   std::optional<std::chrono::nanoseconds> interval_, usage_interval_, duration_;
   bool is_quiet_;
   bool is_stopped_ = false;
   std::chrono::nanoseconds elapsed_{};
-  Descriptor report_;
+  ReportFile report_;
 };
 
 }  // namespace causal::counters

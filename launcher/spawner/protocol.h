@@ -1,4 +1,5 @@
-// What the launcher and lib/causal-spawner say to each other over a stream socket.
+// What the launcher and lib/causal-spawner say to each other over a stream socket. The spawner's arguments are
+// descriptors: that socket, and the reading ends of the two pipes that the programs write to.
 #pragma once
 
 #include <sys/resource.h>

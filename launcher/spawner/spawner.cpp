@@ -1,10 +1,13 @@
 // Starts and times programs on request. See protocol.h.
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <charconv>
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
@@ -16,24 +19,37 @@
 namespace causal::spawner {
 namespace {
 
-constexpr unsigned kGraceSeconds = 2;
+constexpr int kMostInherited = 4096;  // Descriptors.
 
 volatile sig_atomic_t running = 0;
 volatile int exec_failure = 0;  // Written by the child, which shares our memory until its exec.
 
-// The terminal signals the program itself. One that will not end is killed after a grace.
-void pass_on(int number, siginfo_t* signal, void* /*context*/) {
-  if (running <= 0) return;
-  if (number == SIGALRM) {
-    kill(running, SIGKILL);
-    return;
+// A shell passes no signal on to its children, so each descendant gets it from us, as it would from a terminal.
+void signal_tree(pid_t process, int number) {
+  char path[64] = "/proc/";
+  char* end = path + std::strlen(path);
+  for (const char* part : {"/task/", "/children"}) end = stpcpy(std::to_chars(end, end + 16, process).ptr, part);
+  char children[4096];
+  const int list = open(path, O_RDONLY | O_CLOEXEC);
+  const ssize_t size = list >= 0 ? read(list, children, sizeof children) : 0;
+  if (list >= 0) close(list);
+  kill(process, number);
+  pid_t child = 0;
+  for (ssize_t i = 0; i < size; ++i) {  // Each id has a space after it.
+    if (children[i] == ' ' && child > 0) signal_tree(child, number);
+    child = children[i] == ' ' ? 0 : child * 10 + (children[i] - '0');
   }
-  if (signal->si_code != SI_KERNEL) kill(running, number);
-  alarm(kGraceSeconds);
+}
+
+// The terminal signals the program itself.
+void pass_on(int number, siginfo_t* signal, void* /*context*/) {
+  const int saved_errno = errno;
+  if (running > 0 && signal->si_code != SI_KERNEL) signal_tree(running, number);
+  errno = saved_errno;
 }
 
 void handle_signals() {
-  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGALRM}) {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) {
     struct sigaction action {};
     sigaction(number, nullptr, &action);
     if (action.sa_handler == SIG_IGN) continue;
@@ -67,7 +83,6 @@ __attribute__((noinline)) Reply run(const char* path, char** arguments, char** s
   if (child > 0) wait4(child, &reply.status, 0, &reply.usage);
   reply.end = now();
   running = 0;
-  alarm(0);
   return reply;
 }
 
@@ -107,16 +122,39 @@ bool serve(int socket) {
   return served;
 }
 
+// A server that a program left running still writes to our pipes, and would die of SIGPIPE if nobody read them.
+// So a detached process throws away what comes, until the last writer has gone.
+void outlive_writers(int output, int errors) {
+  pollfd pipes[] = {{output, POLLIN}, {errors, POLLIN}};
+  poll(pipes, 2, 0);
+  if ((pipes[0].revents & pipes[1].revents & POLLHUP) != 0 || fork() != 0) return;
+  setsid();
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) std::signal(number, SIG_DFL);
+  // It must keep no folder busy, and no pipe open on whose end our caller waits.
+  [[maybe_unused]] const int moved = chdir("/");
+  for (int descriptor = 0; descriptor < std::max({output, errors, kMostInherited}); ++descriptor) {
+    if (descriptor != output && descriptor != errors) close(descriptor);
+  }
+  while (pipes[0].fd >= 0 || pipes[1].fd >= 0) {
+    poll(pipes, 2, -1);
+    for (pollfd& pipe : pipes) {
+      char discarded[16384];
+      if (pipe.revents != 0 && read(pipe.fd, discarded, sizeof discarded) <= 0) pipe.fd = -1;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace causal::spawner
 
 int main(int argc, char** argv) {
-  if (argc != 2) return 2;
+  if (argc != 4) return 2;
+  for (int i = 1; i < argc; ++i) fcntl(std::atoi(argv[i]), F_SETFD, FD_CLOEXEC);
   const int socket = std::atoi(argv[1]);
-  fcntl(socket, F_SETFD, FD_CLOEXEC);
   std::signal(SIGCHLD, SIG_DFL);  // Ignored, it would discard the program's status and usage.
   causal::spawner::handle_signals();
   while (causal::spawner::serve(socket)) {
   }
+  causal::spawner::outlive_writers(std::atoi(argv[2]), std::atoi(argv[3]));
   return 0;
 }

@@ -24,7 +24,7 @@ std::optional<Breakpoint> Breakpoint::set(pid_t thread, counters::Address code) 
   attributes.bp_len = sizeof(long);
   attributes.inherit = 0;
   attributes.disabled = 1;
-  counters::Descriptor event = counters::open_event(attributes, place).descriptor;
+  process::Descriptor event = counters::open_event(attributes, place).descriptor;
   std::optional<counters::Ring> ring = event ? counters::Ring::map(event, kPages, kLayout) : std::nullopt;
   if (!ring || ioctl(event.number(), PERF_EVENT_IOC_REFRESH, kExecutions) != 0) return std::nullopt;
   return Breakpoint(std::move(event), std::move(*ring));

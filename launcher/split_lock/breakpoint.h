@@ -19,9 +19,9 @@ class Breakpoint {
   bool is_spent() const;
 
  private:
-  Breakpoint(counters::Descriptor event, counters::Ring ring) : event_(std::move(event)), ring_(std::move(ring)) {}
+  Breakpoint(process::Descriptor event, counters::Ring ring) : event_(std::move(event)), ring_(std::move(ring)) {}
 
-  counters::Descriptor event_;
+  process::Descriptor event_;
   counters::Ring ring_;
   std::size_t taken_ = 0;
 };

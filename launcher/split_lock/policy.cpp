@@ -1,5 +1,6 @@
 #include "split_lock/policy.h"
 
+#include <cstring>
 #include <sstream>
 
 #include "counters/machine.h"
@@ -18,9 +19,15 @@ std::string boot_mode(const std::string& command_line) {
   return mode;
 }
 
+// The sleep came with Linux 5.19, and the sysctl that turns it off later.
+bool makes_thread_sleep(const std::string& release, const std::string& mitigate) {
+  return mitigate.empty() ? strverscmp(release.c_str(), "5.19") >= 0 : !mitigate.starts_with('0');
+}
+
 }  // namespace
 
-Policy policy_for(const std::string& cpu_flags, const std::string& command_line, const std::string& mitigate) {
+Policy policy_for(const std::string& cpu_flags, const std::string& command_line, const std::string& release,
+                  const std::string& mitigate) {
   const auto has = [&](const std::string& flag) {
     return (' ' + cpu_flags + ' ').find(' ' + flag + ' ') != std::string::npos;
   };
@@ -36,7 +43,7 @@ Policy policy_for(const std::string& cpu_flags, const std::string& command_line,
     policy = {mode, "a split lock kills its program with SIGBUS"};
   } else if (mode.starts_with("ratelimit:")) {
     policy = {mode, "programs are put to sleep to hold the whole machine to that many a second"};
-  } else if (traps_before && !mitigate.starts_with('0')) {
+  } else if (traps_before && makes_thread_sleep(release, mitigate)) {
     policy.effect = "the kernel logs a split lock and makes its thread sleep for 10 ms, which samples do not show";
   }
   if (has("hypervisor")) policy.effect += "; this is a virtual machine, and its host may have its own policy";
@@ -46,7 +53,7 @@ Policy policy_for(const std::string& cpu_flags, const std::string& command_line,
 Policy kernel_policy() {
   using process::read_small_file;
   return policy_for(counters::cpuinfo_field(process::read_small_file("/proc/cpuinfo"), "flags"),
-                    process::read_small_file("/proc/cmdline"),
+                    process::read_small_file("/proc/cmdline"), read_small_file("/proc/sys/kernel/osrelease"),
                     process::read_small_file("/proc/sys/kernel/split_lock_mitigate"));
 }
 

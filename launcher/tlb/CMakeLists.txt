@@ -1,1 +1,1 @@
-launcher_component(tlb counters bench)
+launcher_component(tlb counters)

@@ -7,7 +7,7 @@
 
 namespace causal::tally {
 
-inline constexpr char kSegmentVariable[] = "CAUSAL_TALLY";
+inline constexpr char kAddressVariable[] = "CAUSAL_TALLY";
 inline constexpr std::size_t kMostPoints = 1024;
 inline constexpr std::size_t kStripes = 16;
 

@@ -1,12 +1,10 @@
 // Counts progress points, and does nothing else to the program.
-#include <sys/shm.h>
-
-#include <cerrno>
 #include <cstdlib>
 #include <cstring>
 #include <ctime>
 
 #include "include/coz.h"
+#include "session/shared_memory.h"
 #include "tally/sheet.h"
 
 namespace causal::tally {
@@ -18,15 +16,11 @@ thread_local std::uint32_t thread_number = 0;
 // Called at load, before the program can clear its environment, and by any constructor that runs earlier.
 Sheet* sheet() {
   if (Sheet* const known = __atomic_load_n(&attached_sheet, __ATOMIC_ACQUIRE)) return known;
-  const char* const id = std::getenv(kSegmentVariable);
-  if (id == nullptr) return nullptr;
-  const int saved_errno = errno;
-  const int segment = std::atoi(id);
-  shmid_ds status{};
-  const bool is_ours = shmctl(segment, IPC_STAT, &status) == 0 && status.shm_segsz == sizeof(Sheet);
-  void* const memory = is_ours ? shmat(segment, nullptr, 0) : nullptr;
-  errno = saved_errno;
-  if (reinterpret_cast<std::intptr_t>(memory) == -1) return nullptr;
+  const char* address = std::getenv(kAddressVariable);
+  if (address == nullptr) return nullptr;
+  void* const memory =
+      session::map_shared_memory(session::take_address(address), sizeof(Sheet), session::Access::kReadWrite);
+  if (memory == nullptr) return nullptr;
   __atomic_store_n(&attached_sheet, static_cast<Sheet*>(memory), __ATOMIC_RELEASE);
   return static_cast<Sheet*>(memory);
 }

@@ -18,12 +18,33 @@ TEST_F(Bench, RoundsAreInterleavedInRandomOrder) {
   EXPECT_EQ(box_.must("fold -w2 log | sort -u"), "ab\nba\n");
 }
 
-TEST_F(Bench, SetupMakesTheRunsASeriesAndSaysSo) {
-  const std::string out = box_.must(
-      "causal bench -r 2 -w 1 -L x a,b -s 'printf \"<{x}\" >>log' -p 'printf p >>log' -C 'printf c >>log' "
-      "-c 'printf \">\" >>log' 'printf $HYPERFINE_ITERATION >>log'");
-  EXPECT_EQ(box_.read("log"), "<apwarmup-0cp0cp1c><bpwarmup-0cp0cp1c>");
-  EXPECT_TRUE(contains(out, "ran in series because of --setup")) << out;
+TEST_F(Bench, AnUndecidedGateMeasuresOnAndFailsIfItStaysSo) {
+  // Twice as slow on average, and so uneven that three runs cannot show it.
+  const std::string commands = " 'sleep 0.02' '[ $((HYPERFINE_ITERATION % 3)) != 0 ] || sleep 0.12'";
+  expect_refusal("causal bench -r 3 --fail-if-slower 5" + commands, 3, "cannot rule out");
+  const Outcome outcome =
+      box_.run("causal bench -m 3 -M 6 --min-benchmarking-time 0 --fail-if-slower 5 --json" + commands);
+  EXPECT_EQ(outcome.status, 3);
+  EXPECT_GT(json::parse(outcome.out)["results"][1]["times"].size(), 3U);
+}
+
+const std::string kLoggedHooks =
+    "causal bench -r 2 -w 1 -L x a,b -s 'printf \"<{x}\" >>log' -p 'printf p >>log' -C 'printf c >>log' "
+    "-c 'echo \">\" >>log' 'printf $HYPERFINE_ITERATION >>log'";
+
+TEST_F(Bench, WithSetupTheCommandsTakeTurnsEachAfterItsOwn) {
+  box_.must(kLoggedHooks);
+  EXPECT_EQ(box_.must("head -2 log | sort; tail -n +3 log | sort"),
+            "<apwarmup-0cp0c>\n<bpwarmup-0cp0c>\n<apwarmup-0cp1c>\n<bpwarmup-0cp1c>\n");
+  const json seen = report("causal bench -r 9 --json -L x a,b -s 'echo {x} >built' 'grep {x} built'");
+  EXPECT_EQ(seen["order"], "turns");
+  EXPECT_EQ(seen["results"][1]["turn_ends"], json({2, 3, 5, 6, 8, 9}));
+  expect_refusal("causal bench -r 2 -L x a,b -s 'mkdir {x}' true", 1, "--order interleaved");
+}
+
+TEST_F(Bench, ASeriesSetsUpOnceAndSaysWhatItRisks) {
+  EXPECT_TRUE(contains(box_.must(kLoggedHooks + " --order series"), "ran in series"));
+  EXPECT_EQ(box_.read("log"), "<apwarmup-0cp0cp1c>\n<bpwarmup-0cp0cp1c>\n");
 }
 
 TEST_F(Bench, AFailingCommandStopsItWithItsStderrAndIsCleanedUpAfter) {
@@ -69,11 +90,12 @@ TEST_F(Bench, ExportsHaveHyperfinesFieldsAndKeepTextAsText) {
 }
 
 TEST_F(Bench, AnInterruptionKeepsTheWholeRunsAndEndsTheCommand) {
-  box_.write("job", "if [ $HYPERFINE_ITERATION = 2 ]; then touch begun; exec sleep 100; fi\n");
+  box_.write("job", "if [ $HYPERFINE_ITERATION = 2 ]; then exec flock lock sh -c 'touch begun; exec sleep 100'; fi\n");
   const Outcome outcome = box_.run(
-      "causal bench --json -c 'touch cleaned' 'sh job' & until [ -e begun ]; do sleep 0.01; done; kill $!; wait $!");
+      "causal bench --json -c 'touch cleaned' 'sh job; :' & until [ -e begun ]; do sleep 0.01; done; kill $!; wait $!");
   EXPECT_EQ(outcome.status, 130);
   EXPECT_EQ(json::parse(outcome.out)["results"][0]["times"].size(), 2U);
+  box_.must("flock -w 20 lock true");
   EXPECT_TRUE(std::filesystem::exists(box_.path() / "cleaned"));
 }
 
@@ -83,7 +105,7 @@ TEST_F(Bench, APrecisionThatIsOutOfReachIsOwnedUpTo) {
 
 TEST_F(Bench, ProgressPointsGiveThroughputAndLatencyAcrossProcesses) {
   build("requests");
-  const json result = report("causal bench -r 2 --json './requests 1' './requests 10'")["results"][1];
+  const json result = report("causal bench -N -r 2 --json './requests 1' './requests 10'")["results"][1];
   const double wall = result["times"][0];
   EXPECT_NEAR(result["metrics"]["throughput served"]["values"][0].get<double>() * wall, 10, 1e-6);
   const double latency = result["metrics"]["latency request"]["values"][0];
@@ -110,8 +132,9 @@ TEST_F(Bench, BadFlagsAreRefusedBeforeAnythingRuns) {
 
 TEST_F(BenchCounters, ACounterFollowsChildrenAndLeavesOutTheHooks) {
   build("memory");
-  const json metrics = report(
-      "causal bench -r 4 --json -e page-faults -p './memory 16' './memory 1; ./memory 1; :'")["results"][0]["metrics"];
+  const json metrics =
+      report("causal bench -r 4 --json -e page-faults:u -p './memory 16' './memory 1; ./memory 1; :'")["results"][0]
+                                                                                                      ["metrics"];
   EXPECT_GT(metrics["page-faults:u"]["min"], 2 * 384);
   EXPECT_LE(metrics["page-faults:u"]["max"], metrics["page-faults"]["max"]);
 }

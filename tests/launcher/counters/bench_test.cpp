@@ -52,7 +52,7 @@ TEST(Comparison, RunningToAPrecisionDoesNotInventDifferences) {
       const Interval interval = compare(b, a, Order::kInterleaved).interval.value_or(Interval{0, 9});
       return (interval.high - interval.low) / 2;
     };
-    while (!rule.is_enough(a.size(), 0, margin)) machine.run_round(1, a, b);
+    while (!rule.is_enough(a.size(), 0, margin, [] { return true; })) machine.run_round(1, a, b);
     EXPECT_LE(margin(), 0.04);
     alarms += compare(b, a, Order::kInterleaved).direction != Direction::kNotDistinguishable ? 1 : 0;
   }
@@ -81,17 +81,62 @@ TEST(Summary, AColdFirstRunIsAnOutlier) {
   EXPECT_TRUE(summary.first_is_high_outlier);
 }
 
-TEST(Gate, ItTripsOnlyOnASureSlowdownPastTheLimit) {
-  const auto judge = [](const Series& times, double percent) {
-    return judge_slowdown(
-        {{{"old", {}, {{kWallTime, Unit::kSeconds, {1, 1, 1}}}}, {"new", {}, {{kWallTime, Unit::kSeconds, times}}}}},
-        percent);
+Results timed(const Series& baseline, const Series& times) {
+  return {{{"old", {}, {{kWallTime, Unit::kSeconds, baseline}}}, {"new", {}, {{kWallTime, Unit::kSeconds, times}}}}};
+}
+
+TEST(Gate, ItPassesOnlyWhatIsShownToBeWithinTheLimit) {
+  const auto outcome = [](const Series& times, double percent) {
+    const GateVerdict gate = judge(timed({1, 1, 1}, times), {{kWallTime, percent}});
+    return std::string(!gate.failures.empty() ? "fail" : gate.undecided.empty() ? "pass" : "undecided");
   };
-  EXPECT_EQ(judge({1.1, 1.101, 1.099}, 5).failures.size(), 1U);
-  EXPECT_TRUE(judge({1.1, 1.101, 1.099}, 20).failures.empty());
-  EXPECT_TRUE(judge({1.1, 1.101, 1.099}, 20).doubts.empty());
-  EXPECT_TRUE(judge({0.7, 2, 1.1}, 5).failures.empty());
-  EXPECT_EQ(judge({0.7, 2, 1.1}, 5).doubts.size(), 1U);
+  EXPECT_EQ(outcome({1.1, 1.101, 1.099}, 5), "fail");
+  EXPECT_EQ(outcome({1.1, 1.101, 1.099}, 20), "pass");
+  EXPECT_EQ(outcome({0.7, 4, 1.3}, 5), "undecided");
+}
+
+TEST(Gate, MeasuringOnSettlesItBothWays) {
+  Machine machine;
+  for (const double ratio : {1.0, 1.2}) {
+    int passes = 0;
+    for (int trial = 0; trial < 200; ++trial) {
+      Series a, b;
+      StoppingRule rule({.most_runs = 2000, .least_seconds = 0});
+      const auto gate = [&] { return judge(timed(a, b), {{kWallTime, 10}}); };
+      while (!rule.is_enough(a.size(), 0, {}, [&] { return !gate().awaits_more_runs(); }))
+        machine.run_round(ratio, a, b);
+      EXPECT_TRUE(gate().undecided.empty());
+      passes += gate().failures.empty() ? 1 : 0;
+    }
+    EXPECT_NEAR(passes, ratio == 1 ? 200 : 0, 2);
+  }
+}
+
+TEST(Comparison, TurnsDoNotInventDifferencesFromDriftOrFromASetUpsLuck) {
+  std::mt19937 random(3);
+  std::normal_distribution<double> normal;
+  int alarms = 0;
+  for (int trial = 0; trial < 1000; ++trial) {
+    Results results = timed({}, {});
+    results.order = Order::kTurns;
+    double drift = 0;
+    for (int round = 0; round < 6; ++round) {
+      const std::size_t first = random() % 2;
+      for (const std::size_t index : {first, 1 - first}) {
+        Series& times = results.commands[index].metrics[0].values;
+        const double luck = 0.02 * normal(random);
+        for (int run = 0; run < 20; ++run) {
+          drift += 0.001 + 0.005 * normal(random);
+          times.push_back(std::exp(drift + luck + 0.02 * normal(random)));
+        }
+        results.commands[index].turn_ends.push_back(times.size());
+      }
+    }
+    const Comparison comparison = results.comparison(results.commands[1], kWallTime).value_or(Comparison{});
+    ASSERT_TRUE(comparison.interval);
+    alarms += comparison.direction != Direction::kNotDistinguishable ? 1 : 0;
+  }
+  EXPECT_NEAR(alarms, 50, 20);
 }
 
 TEST(Results, AMetricThatOneRunLacksIsUnavailable) {
@@ -106,10 +151,6 @@ TEST(Results, AMetricThatOneRunLacksIsUnavailable) {
 TEST(CommandText, WordsAreSplitAsAShellWould) {
   const SplitCommand split = split_command(R"(a 'b $c' "d\"\e" f\ g '' --x=1)");
   EXPECT_EQ(split.words, (Words{"a", "b $c", "d\"\\e", "f g", "", "--x=1"}));
-  EXPECT_FALSE(split.needs_shell);
-  for (const char* text : {"a | b", "A=1 b", "a *.c", "a \"$B\"", "a ~/b", "a\nb", "a >b", "a # b"}) {
-    EXPECT_TRUE(split_command(text).needs_shell) << text;
-  }
   EXPECT_TRUE(split_command("a 'b").open_quote);
 }
 

@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "cli/error.h"
 #include "counters/counter_set.h"
 #include "counters/opening.h"
 #include "counters/sampler.h"
@@ -86,6 +87,33 @@ TEST(Machine, AGenericEventIsAskedOfEachKindOfCore) {
   EXPECT_FALSE(event.encodings[1].exists_on(0));
   EXPECT_TRUE(make_event("raw", {PERF_TYPE_RAW, 1}, pmus).partial);
   EXPECT_FALSE(make_event("faults", kFaults, pmus).partial);
+}
+
+TEST(Machine, ArmCoresAreAskedByTheirOwnCodesWhichOldKernelsTakeToo) {
+  const testing::Sandbox devices;
+  devices.must(
+      "for core in 8 9; do mkdir -p $core/events; echo $core | tee $core/type >$core/cpus;"
+      "echo event=0x0011 >$core/events/cpu_cycles; done");
+  const Event event = make_event("cycles", {PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES}, hybrid_pmus(devices.path()));
+  ASSERT_EQ(event.encodings.size(), 2U);
+  EXPECT_EQ(event.encodings[1].type, 9U);
+  EXPECT_EQ(event.encodings[1].config, 0x11U);
+  EXPECT_FALSE(event.partial);
+}
+
+TEST(Events, AModifierOrTheEventsNatureChoosesTheModes) {
+  const auto modes = [](const std::string& name, bool target_has_kernel) {
+    const perf_event_attr event = attributes_for(named_event(name).encodings.at(0), {}, {.kernel = target_has_kernel});
+    return std::string(event.exclude_user ? "" : "u") + (event.exclude_kernel ? "" : "k");
+  };
+  EXPECT_EQ(modes("page-faults", false), "u");
+  EXPECT_EQ(modes("page-faults", true), "uk");
+  EXPECT_EQ(modes("page-faults:u", true), "u");
+  EXPECT_EQ(modes("page-faults:k", false), "k");
+  EXPECT_EQ(modes("page-faults:u:k", false), "uk");
+  EXPECT_EQ(modes("cpu-migrations", false), "k");
+  EXPECT_EQ(modes("context-switches", false), "k");
+  EXPECT_THROW(named_event("cpu-migrations:u"), Error);
 }
 
 TEST(Machine, ListsOfNumbersAreReadStrictly) {

@@ -51,12 +51,15 @@ TEST(SplitLockEvent, EfficientCoresHaveAnotherCodeOrNone) {
 
 TEST(SplitLockPolicy, ItFollowsTheFlagsTheBootOptionAndTheSysctl) {
   using split_lock::policy_for;
-  EXPECT_EQ(policy_for("fpu", "split_lock_detect=fatal", "1").mode, "undetected");
-  EXPECT_EQ(policy_for("split_lock_detect", "ro split_lock_detect=fatal\n", "1").mode, "fatal");
-  EXPECT_EQ(policy_for("bus_lock_detect", "split_lock_detect=ratelimit:5", "1").mode, "ratelimit:5");
-  EXPECT_EQ(policy_for("split_lock_detect", "split_lock_detect=ratelimit:5", "1").mode, "off");
-  EXPECT_NE(policy_for("split_lock_detect", "", "1\n").effect.find("10 ms"), std::string::npos);
-  EXPECT_EQ(policy_for("split_lock_detect", "", "0\n").effect.find("10 ms"), std::string::npos);
+  EXPECT_EQ(policy_for("split_lock_detect", "", "5.15.0-91-generic\n", "").effect.find("10 ms"), std::string::npos);
+  EXPECT_EQ(policy_for("split_lock_detect", "", "5.8.0\n", "").effect.find("10 ms"), std::string::npos);
+  EXPECT_NE(policy_for("split_lock_detect", "", "5.19.0\n", "").effect.find("10 ms"), std::string::npos);
+  EXPECT_EQ(policy_for("fpu", "split_lock_detect=fatal", "6.2.0", "1").mode, "undetected");
+  EXPECT_EQ(policy_for("split_lock_detect", "ro split_lock_detect=fatal\n", "6.2.0", "1").mode, "fatal");
+  EXPECT_EQ(policy_for("bus_lock_detect", "split_lock_detect=ratelimit:5", "6.2.0", "1").mode, "ratelimit:5");
+  EXPECT_EQ(policy_for("split_lock_detect", "split_lock_detect=ratelimit:5", "6.2.0", "1").mode, "off");
+  EXPECT_NE(policy_for("split_lock_detect", "", "6.2.0", "1\n").effect.find("10 ms"), std::string::npos);
+  EXPECT_EQ(policy_for("split_lock_detect", "", "6.2.0", "0\n").effect.find("10 ms"), std::string::npos);
 }
 
 std::map<std::uint64_t, LockedAccess> decode(std::vector<std::uint8_t> code) {

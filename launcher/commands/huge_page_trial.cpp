@@ -1,4 +1,4 @@
-#include "tlb/trial.h"
+#include "commands/huge_page_trial.h"
 
 #include <fmt/core.h>
 
@@ -9,7 +9,7 @@
 #include "cli/terminal.h"
 #include "tlb/huge_pages.h"
 
-namespace causal::tlb {
+namespace causal::commands {
 namespace {
 
 // One huge page takes the place of 512 faults, so a program that got any has far fewer.
@@ -26,7 +26,7 @@ double mean_faults(const bench::Result& result) { return bench::summarise(result
 }  // namespace
 
 bench::Results try_huge_pages(const cli::Words& program, std::optional<std::int64_t> runs) {
-  const std::string mode = transparent_huge_page_mode();
+  const std::string mode = tlb::transparent_huge_page_mode();
   if (mode.empty() || mode == "never") {
     throw Error("this machine has transparent huge pages turned off",
                 "Run `echo madvise | sudo tee /sys/kernel/mm/transparent_hugepage/enabled`.");
@@ -41,7 +41,7 @@ bench::Results try_huge_pages(const cli::Words& program, std::optional<std::int6
   benchmark.candidates[0].command.job.forbid_huge_pages = true;
   benchmark.candidates[1].command.job.launch.settings.push_back(malloc_tunable());
 
-  bench::Results results = measure(std::move(benchmark));
+  bench::Results results = measure(benchmark);
   if (results.commands.size() < 2) return results;
   results.notes.emplace_back(
       mean_faults(results.commands[0]) - mean_faults(results.commands[1]) >= kLeastFaultsSaved
@@ -51,4 +51,4 @@ bench::Results try_huge_pages(const cli::Words& program, std::optional<std::int6
   return results;
 }
 
-}  // namespace causal::tlb
+}  // namespace causal::commands

@@ -6,9 +6,9 @@
 #include "bench/results.h"
 #include "cli/command.h"
 
-namespace causal::tlb {
+namespace causal::commands {
 
 // Throws Error if this machine has them turned off.
 bench::Results try_huge_pages(const cli::Words& program, std::optional<std::int64_t> runs);
 
-}  // namespace causal::tlb
+}  // namespace causal::commands
