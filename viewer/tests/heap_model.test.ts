@@ -7,6 +7,7 @@ import {
   flameTree,
   largestFirst,
   nearestWithStacks,
+  stacksOf,
 } from "../src/model/call_tree";
 import { openedContent } from "../src/model/content";
 import type { Heap, Snapshot } from "../src/model/heap_report";
@@ -63,7 +64,7 @@ test("a comparison lists sites that are in either snapshot, by the size of the c
 });
 
 test("the flame graph merges the lines of a function, and puts callees within their callers", () => {
-  const boxes = flameBoxes(flameTree(heap, late, "live_bytes"), 0.01);
+  const boxes = flameBoxes(flameTree(heap, stacksOf(late, undefined, "live_bytes")), 0.01);
   expect(boxes.map(({ call, depth, left, right }) => [callName(call), depth, left, right])).toEqual([
     ["all", 0, 0, 1],
     ["main", 1, 0, 1],
@@ -74,12 +75,14 @@ test("the flame graph merges the lines of a function, and puts callees within th
 });
 
 test("a zoom is found again from any node that was merged into it", () => {
-  const root = flameTree(heap, late, "live_bytes");
+  const root = flameTree(heap, stacksOf(late, undefined, "live_bytes"));
   expect([3, 5, 99, NaN].map((node) => callAt(heap, root, node).value)).toEqual([70, 70, 100, 100]);
 });
 
 test("a site's bytes are divided among the lines that call it", () => {
-  const callers = largestFirst(callerTree(heap, late, "live_bytes", "a.c:9")).flatMap(largestFirst);
+  const callers = largestFirst(callerTree(heap, stacksOf(late, undefined, "live_bytes"), "a.c:9")).flatMap(
+    largestFirst,
+  );
   expect(callers.map(({ frame, value }) => [frame?.location, value])).toEqual([
     ["a.c:5", 40],
     ["a.c:2", 20],

@@ -2,7 +2,8 @@ import { describe, expect, test } from "vitest";
 import { openedContent } from "../src/model/content";
 import { toCsv } from "../src/model/csv";
 import { estimateAt, gainRange } from "../src/model/estimate";
-import { bytes, duration, gainInterval, percent, shellQuoted, shortNames } from "../src/model/format";
+import { bytes, duration, gainInterval, percent, shellQuoted } from "../src/model/format";
+import { briefName, pointNames, shortNames } from "../src/model/names";
 import { printable } from "../src/model/printable";
 import { firstToShow, ranked, type Sort } from "../src/model/ranking";
 import type { Point, Target } from "../src/model/report";
@@ -19,6 +20,7 @@ const curve = [
 const target = (location: string, more: Partial<Target>): Target => ({
   location,
   kind: "line",
+  verdict: "gain",
   curve,
   experiments: 5,
   ...more,
@@ -108,8 +110,18 @@ describe("the answer", () => {
     expect(said(targets.slice(2, 3))).toMatch(/^Not enough data yet/);
   });
 
-  test("compares with a baseline", () => {
-    expect(said(targets, { before: { baseline: 2e6, gone: [] } })).toContain("from 2 ms to 1 ms (50% less)");
+  test("does not say that a curve levels off when it falls again", () => {
+    const peak = { best_gain: 0.15, best_gain_low: 0.12, best_speedup: 0.4, levels_off_at: 0.4 };
+    const falling = [...curve, { speedup: 1, gain: -0.15, low: -0.2, high: -0.1, experiments: 9 }];
+    expect(said([target("a.c:1", { ...peak, curve: falling })])).toContain("15%, and more speed than that gains less.");
+  });
+
+  test("gives the change since a baseline only with its interval", () => {
+    const since = (low?: number, high?: number) =>
+      said(targets, { before: { baseline: 2e6, delivered: 0.5, delivered_low: low, delivered_high: high, gone: [] } });
+    expect(since(0.4, 0.6)).toContain("from 2 ms to 1 ms: 50% less (40% to 60%).");
+    expect(since(-0.1, 0.8)).toContain("from 2 ms to 1 ms, which may be noise");
+    expect(since()).not.toContain("50%");
   });
 });
 
@@ -130,6 +142,13 @@ test("an interval shows its width, however narrow", () => {
 test("files of one name keep the folders that tell them apart", () => {
   const locations = ["/p/net/io.c:1", "/p/disk/io.c:2", "/p/main.c:3", "/p/main.c:4", "sleep"];
   expect(locations.map(shortNames(locations))).toEqual(["net/io.c:1", "disk/io.c:2", "main.c:3", "main.c:4", "sleep"]);
+});
+
+test("a long name loses what is in its brackets, and a point that is no line keeps its slashes", () => {
+  const long = `a::b<${"c<d>, ".repeat(20)}e>::operator<<(int (*)(int))::{lambda()#1}`;
+  expect([long, "f<int>(int)"].map(briefName)).toEqual(["a::b<…>::operator<<(…)::{lambda(…)#1}", "f<int>(int)"]);
+  const names = ["/p/a.c:1", "/api/users"];
+  expect(names.map(pointNames(names.map((name) => ({ name }))))).toEqual(["a.c:1", "/api/users"]);
 });
 
 test("a file's name is quoted in the command to type", () => {
@@ -159,6 +178,8 @@ test("an excerpt is cut to the lines around the target", () => {
 });
 
 test.each([
+  ["", /it is empty/],
+  ['{"type":"causal-heap","version":1}\n[]', /heap file as recorded. Run causal plot -i file/],
   ["int main() {}", /neither a profile nor a report/],
   ['{"points":[{"name":1}],"by":"line"}', /points\.0\.name is missing or wrong/],
   ['{"format":"causal-report","points":[', /cut short/],

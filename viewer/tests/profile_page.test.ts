@@ -45,8 +45,8 @@ test.each(APPEARANCES)("it is accessible and fits its window: %s", async (_, opt
   await expectAccessible(await space.open(example, options));
 });
 
-test("the source is highlighted, and a gain in its margin selects that line", async () => {
-  const page = await openExample();
+test("the source is highlighted, and a gain in its margin selects that line, even during a search", async () => {
+  const page = await openExample("&search=parse");
   await textOf(page.locator('.source [aria-current="true"]')).toMatch(/^\+(29|30|31)%6 +const Tree tree/);
   await textOf(page.locator(".source .token-string")).toContain('"utf-8"');
   await page.getByRole("button", { name: /^Line 9:/ }).click();
@@ -87,7 +87,8 @@ test("it switches to functions, and to the percentiles of a latency", async () =
   await button(page, "p50").click();
   await textOf(page.locator("output")).toMatch(/^p50 latency would fall by (2[789]|3[0-3])%/);
   await button(page, "p99").click();
-  await textOf(page.locator("output")).toMatch(/^p99 latency would \w+ by \d(\.\d)?%/);
+  await textOf(page.locator("output")).toMatch(/^p99 latency shows no clear change/);
+  expect(await page.locator(".detail").innerText()).not.toMatch(/Clear gain|Slope|levels off/);
   await button(page, "Functions").click();
   await textOf(names(page)).toBe("serve");
 });
@@ -95,12 +96,12 @@ test("it switches to functions, and to the percentiles of a latency", async () =
 test("a plot saves as SVG and PNG, and the table as CSV", async () => {
   const page = await openExample();
   const svg = (await saved(page, button(page, "Save SVG"))).toString();
-  expect(svg).toMatch(/^<svg [^>]*xmlns=.*Gain for op \(throughput\) from a speedup of server.cpp:6/s);
+  expect(svg).toMatch(/^<svg [^>]*xmlns=.*server.cpp:6 · Clear gain.*Gain for op \(throughput\)/s);
   expect(svg).not.toContain("var(--gain)");
   const png = await saved(page, button(page, "Save PNG"));
   expect([png.toString("latin1", 1, 4), png.readUInt32BE(16)]).toEqual(["PNG", 1600]);
   const csv = (await saved(page, button(page, "Save CSV"))).toString().split("\r\n");
-  expect(csv[1]).toMatch(/^"op",1,"server.cpp:6","parse","gain",0\.[23]/);
+  expect(csv[1]).toMatch(/^"op",1,"server.cpp:6","parse","gain",0\.[23].*,"throughput",$/);
 });
 
 test("names and source text stay text", async () => {
@@ -129,8 +130,8 @@ test("it says when a source has changed, and --no-source leaves sources out", as
 test("a baseline is matched to lines that have moved", async () => {
   space.write("old.jsonl", simulatedProfile({ targets: exampleTargets(20), period: 400_000 }));
   const page = await space.open(space.plot("since.html", "--baseline", "old.jsonl"), {}, "#point=op (throughput)");
-  await textOf(page.locator(".details")).toMatch(/from (399|40[01]) µs to 200 µs \(50% less\)/);
-  await textOf(page.locator(".numbers summary")).toMatch(/before: .* at server.cpp:26/);
+  await textOf(page.locator(".details")).toMatch(/Since the baseline, old.jsonl, .* from (399|40[01]) µs to 200 µs/);
+  await textOf(page.locator(".comparison")).toMatch(/In the baseline, at server.cpp:26: Clear gain: \+\d+% \(.* to /);
 });
 
 test("twenty points on two hosts can each be chosen", async () => {
@@ -178,15 +179,23 @@ describe("the bare viewer", () => {
     await textOf(page.locator("h1")).toContain("Speed up server.cpp:6");
   });
 
-  test("draws a dropped raw profile, and names the command that adds intervals", async () => {
+  test("draws a dropped raw profile, and names the command for it and for two at once", async () => {
     const page = await space.open(BARE_VIEWER);
-    const dataTransfer = await page.evaluateHandle((text) => {
-      const transfer = new DataTransfer();
-      transfer.items.add(new File([text], "my profile.jsonl"));
-      return transfer;
-    }, simulatedProfile({ targets }));
-    await page.dispatchEvent("main", "drop", { dataTransfer });
+    const drop = async (...files: string[]) => {
+      const dataTransfer = await page.evaluateHandle(
+        ({ text, files }) => {
+          const transfer = new DataTransfer();
+          for (const name of files) transfer.items.add(new File([text], name));
+          return transfer;
+        },
+        { text: simulatedProfile({ targets }), files },
+      );
+      await page.dispatchEvent("main", "drop", { dataTransfer });
+    };
+    await drop("my profile.jsonl");
     await textOf(page.locator(".details code")).toBe("causal plot -i 'my profile.jsonl'");
-    await textOf(page.locator(".detail h2")).toBe("server.cpp:6 parse");
+    await textOf(page.locator(".detail h2")).toBe("serve server.cpp:4");
+    await drop("a", "b");
+    await textOf(page.getByRole("alert")).toMatch(/one file at a time.* causal plot a b$/);
   });
 });

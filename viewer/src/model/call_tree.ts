@@ -12,7 +12,9 @@ export interface Call {
 }
 
 export const callName = (call: Call) => (call.frame ? call.frame.function || call.frame.location : "all");
-export const largestFirst = (call: Call) => [...call.children.values()].sort((a, b) => b.value - a.value);
+/** For changes, the largest in either direction. */
+export const largestFirst = (call: Call) =>
+  [...call.children.values()].sort((a, b) => Math.abs(b.value) - Math.abs(a.value));
 
 function frameAt(heap: Heap, node: number): Frame | undefined {
   return heap.frames[heap.tree[node]?.[1] ?? -1];
@@ -42,19 +44,24 @@ function merged(heap: Heap, paths: [nodes: number[], value: number][], key: (fra
   return root;
 }
 
-function weighted(snapshot: Snapshot, measure: Measure): [node: number, value: number][] {
+export type Stacks = [node: number, value: number][];
+
+/** Each stack's figure in `snapshot`, or its change since an earlier one. Zeros are left out. */
+export function stacksOf(snapshot: Snapshot, since: Snapshot | undefined, measure: Measure): Stacks {
   const column = MEASURES.indexOf(measure) + 1;
-  return (snapshot.stacks ?? []).flatMap((stack) => (stack[column] ? [[stack[0], stack[column]]] : []));
+  const values = new Map((snapshot.stacks ?? []).map((stack) => [stack[0], stack[column] ?? 0]));
+  for (const stack of since?.stacks ?? []) values.set(stack[0], (values.get(stack[0]) ?? 0) - (stack[column] ?? 0));
+  return [...values].filter(([, value]) => value !== 0);
 }
 
 const functionKey = (frame: Frame) => frame.function || frame.location;
 
-/** Calls from different lines of one function are merged. */
-export function flameTree(heap: Heap, snapshot: Snapshot, measure: Measure): Call {
-  const stacks = weighted(snapshot, measure);
+/** Calls from different lines of one function are merged. A stack that shrank has no width, and is left out. */
+export function flameTree(heap: Heap, stacks: Stacks): Call {
+  const grown = stacks.filter(([, value]) => value > 0);
   return merged(
     heap,
-    stacks.map(([node, value]) => [outwards(heap, node).reverse(), value]),
+    grown.map(([node, value]) => [outwards(heap, node).reverse(), value]),
     functionKey,
   );
 }
@@ -72,8 +79,8 @@ export function callAt(heap: Heap, root: Call, node: number): Call {
 }
 
 /** The root's children are the site's own frames, and theirs are their callers. */
-export function callerTree(heap: Heap, snapshot: Snapshot, measure: Measure, location: string): Call {
-  const paths = weighted(snapshot, measure).flatMap(([node, value]): [number[], number][] => {
+export function callerTree(heap: Heap, stacks: Stacks, location: string): Call {
+  const paths = stacks.flatMap(([node, value]): [number[], number][] => {
     const site = heap.tree[node]?.[2] ?? -1;
     return frameAt(heap, site)?.location === location ? [[outwards(heap, site), value]] : [];
   });

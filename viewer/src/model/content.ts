@@ -1,7 +1,7 @@
 // What the page shows: the data that `causal plot` embedded, or a file that the reader opened.
 import * as v from "valibot";
 import { heapSchema, type Heap } from "./heap_report";
-import { pooledReports } from "./pooling";
+import { measured, type Measured } from "./measured";
 import { makePrintable, printable } from "./printable";
 import { readRawProfile } from "./raw_profile";
 import { reportSchema, type Report } from "./report";
@@ -18,14 +18,17 @@ export interface ProfileContent extends Page {
   /** One for each kind of target. The page opens on the first. */
   reports: Report[];
   baseline_title?: string;
-  raw?: boolean;
+}
+
+export interface RawContent extends Page {
+  measured: Measured;
 }
 
 export interface HeapContent extends Page {
   heap: Heap;
 }
 
-export type Content = ProfileContent | HeapContent;
+export type Content = ProfileContent | RawContent | HeapContent;
 
 export const MOST_FILE_BYTES = 400 * 2 ** 20;
 const NEWEST_VERSION = 1;
@@ -66,7 +69,7 @@ function checked<T extends v.GenericSchema>(schema: T, data: object): v.InferOut
 export function openedContent(name: string, text: string): Content {
   const common = { title: printable(name), sources: [] };
   const report = parsedReport(text);
-  if (report === undefined) return { ...common, reports: pooledReports(readRawProfile(text)), raw: true };
+  if (report === undefined) return { ...common, measured: measured(readRawProfile(name, text)) };
   if ("snapshots" in report) return { ...common, heap: checked(heapSchema, report) };
   return { ...common, reports: [checked(reportSchema, report)] };
 }

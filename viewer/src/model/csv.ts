@@ -29,17 +29,22 @@ const COLUMNS = [
   "slope_high",
   "sample_share",
   "experiments",
-  "doubt",
 ] as const;
 
+const BEFORE_COLUMNS = ["location", "slope", "verdict", "best_gain", "best_gain_low", "best_gain_high"] as const;
+
 export function targetsCsv(point: Point, rows: Ranked[]): string {
+  const before = point.before ? BEFORE_COLUMNS : [];
   return toCsv([
-    ["point", "rank", ...COLUMNS, ...(point.before ? ["before_location", "before_slope"] : [])],
+    ["point", "rank", ...COLUMNS, ...before.map((column) => `before_${column}`), "doubt", "point_kind", "host"],
     ...rows.map(({ rank, target }) => [
       point.name,
       rank,
       ...COLUMNS.map((column) => target[column]),
-      ...(point.before ? [target.before?.location, target.before?.slope] : []),
+      ...before.map((column) => target.before?.[column]),
+      target.doubt,
+      point.kind,
+      point.host,
     ]),
   ]);
 }

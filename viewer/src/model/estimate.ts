@@ -1,5 +1,5 @@
 // Reads gains off a report's curves. The statistics themselves are the launcher's.
-import type { Curve, Target } from "./report";
+import type { Curve, Finding, Target } from "./report";
 
 export interface Estimate {
   speedup: number;
@@ -26,9 +26,8 @@ export function estimateAt(curve: Curve, speedup: number): Estimate | undefined 
 
 /** At a target's best speedup the report has a better estimate than one point gives, from the whole curve. */
 export function targetEstimate(target: Target, speedup: number): Estimate | undefined {
-  const { verdict, best_speedup, best_gain: gain, best_gain_low: low, best_gain_high: high } = target;
-  if (!verdict || gain == null || Math.abs(speedup - (best_speedup ?? -1)) >= 0.005)
-    return estimateAt(target.curve, speedup);
+  const { best_speedup, best_gain: gain, best_gain_low: low, best_gain_high: high } = target;
+  if (gain == null || Math.abs(speedup - (best_speedup ?? -1)) >= 0.005) return estimateAt(target.curve, speedup);
   return { speedup, gain, low: low ?? undefined, high: high ?? undefined };
 }
 
@@ -36,8 +35,15 @@ export function largestSpeedup(curve: Curve): number {
   return curve.at(-1)?.speedup ?? 0;
 }
 
+/** Whether the curve's end lies clearly, and by a quarter or more, below its best gain. */
+export function fallsAfterPeak({ curve, verdict, best_speedup, best_gain, best_gain_low }: Target): boolean {
+  const last = curve.filter(({ speedup, high }) => high != null && speedup > (best_speedup ?? 1)).at(-1);
+  if (verdict !== "gain" || last?.high == null) return false;
+  return last.high < (best_gain_low ?? 0) && last.gain < 0.75 * (best_gain ?? 0);
+}
+
 /** The one figure that stands for a target: its best gain, or for contention its loss. Undefined if it has none. */
-export function headlineGain(target: Target): number | undefined {
+export function headlineGain(target: Finding): number | undefined {
   if (target.verdict === "not-enough-data" || target.doubt) return undefined;
   return target.best_gain ?? undefined;
 }

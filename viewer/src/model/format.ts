@@ -56,19 +56,3 @@ export function moment(time: number): string {
 export function shellQuoted(word: string): string {
   return /^[\w+./:,=@%-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
-
-export type Namer = (location: string) => string;
-
-/** Shortens each location to its file's name, with as many folders as it takes to tell the files apart. */
-export function shortNames(locations: Iterable<string>): Namer {
-  const fileOf = (location: string) => location.replace(/(:\d+)+$/, "");
-  const tails = (file: string) => file.split("/").map((_, i, parts) => parts.slice(-1 - i).join("/"));
-  const files = new Set(Array.from(locations, fileOf));
-  const uses = new Map<string, number>();
-  for (const file of files) for (const tail of tails(file)) uses.set(tail, (uses.get(tail) ?? 0) + 1);
-  return (location) => {
-    const file = fileOf(location);
-    const tail = tails(file).find((candidate) => (uses.get(candidate) ?? 1) === 1) ?? file;
-    return tail + location.slice(file.length);
-  };
-}

@@ -1,7 +1,8 @@
 // A heap by allocation site: over time, and at one snapshot.
 import { toCsv } from "./csv";
-import { bytes, duration, percent, whole, type Namer } from "./format";
+import { bytes, duration, percent, whole } from "./format";
 import { MEASURES, type Measure, type Process, type Site, type Snapshot } from "./heap_report";
+import { briefName, type Namer } from "./names";
 import { matches } from "./ranking";
 import type { Answer } from "./wording";
 
@@ -14,6 +15,32 @@ export const MEASURE_NAMES: Record<Measure, string> = {
 
 export const amount = (measure: Measure, value: number) => (measure.endsWith("bytes") ? bytes(value) : whole(value));
 export const snapshotLabel = (snapshot: Snapshot) => `${snapshot.name} at ${duration(snapshot.elapsed)}`;
+
+/** One snapshot, or the change from an earlier one to it. */
+export interface Span {
+  from?: Snapshot;
+  to: Snapshot;
+}
+
+/** A change always runs forward in time, whichever snapshot was chosen first. */
+export function spanOf(chosen: Snapshot, other: Snapshot | undefined): Span {
+  if (other === undefined) return { to: chosen };
+  const later = (other.elapsed - chosen.elapsed || other.index - chosen.index) > 0;
+  return later ? { from: chosen, to: other } : { from: other, to: chosen };
+}
+
+export const spanLabel = ({ from, to }: Span) =>
+  from ? `from ${snapshotLabel(from)} to ${snapshotLabel(to)}` : snapshotLabel(to);
+
+/** With a sign, if it is a change. */
+export const amountOver = ({ from }: Span, measure: Measure, value: number) =>
+  (from && value > 0 ? "+" : "") + amount(measure, value);
+
+/** The last snapshot in which a site holds the most that it ever does. */
+export function fullestFor(snapshots: Snapshot[], location: string): Snapshot | undefined {
+  const held = snapshots.map(({ sites }) => sites.find((site) => site.location === location)?.live_bytes ?? 0);
+  return snapshots[held.lastIndexOf(held.reduce((a, b) => Math.max(a, b), 0))];
+}
 
 export interface Layer {
   /** Undefined for all the other sites together. */
@@ -85,7 +112,7 @@ export function heapAnswer(process: Process | undefined, snapshots: Snapshot[], 
     headline: [
       `The heap peaks at ${bytes(peak.live_bytes)}, and `,
       { code: short(holder.location) },
-      ...(holder.function ? [" in ", { code: holder.function }] : []),
+      ...(holder.function ? [" in ", { code: briefName(holder.function) }] : []),
       ` holds ${percent(holder.live_bytes / peak.live_bytes)} of that.`,
     ],
     details: [

@@ -1,5 +1,5 @@
 // Reads a profile as a run wrote it: ours, or either of Coz's formats.
-import { counted } from "./format";
+import { counted, shellQuoted } from "./format";
 import { printable } from "./printable";
 import { KINDS, type Kind, type Point, type Run } from "./report";
 
@@ -21,22 +21,20 @@ export interface Experiment {
   target: RawTarget;
   speedup: number;
   duration: number;
-  /** How long the target ran, summed over threads. */
-  selectedTime: number;
   measurements: Measurement[];
 }
 
 export interface RawRun extends Run {
   fromCoz: boolean;
   duration: number;
-  /** The real time in which each `baselineTime` was gathered. Both have an entry for each of `points`. */
-  baselines: number[];
-  /** Without any, the first entry serves every point. */
-  points: string[];
+  label?: string;
+  /** The build id of each binary, by its file's name. */
+  builds: Map<string, string>;
   /** All the time that samples stand for, where it is known. */
   sampled: number;
   experiments: Experiment[];
-  samples: Map<RawTarget, { time: number; baselineTime: number[] }>;
+  /** The time that each target's samples stand for. */
+  samples: Map<RawTarget, number>;
   notes: Map<string, string>;
 }
 
@@ -86,15 +84,6 @@ class Fields {
   number(key: string, most = LONGEST_TIME): number {
     return numberUpTo(most, this.values.get(key)?.[0]);
   }
-
-  /** `earlier`, with the field's list of times added entry by entry. The older format puts commas between them. */
-  addedTo(earlier: number[], key: string): number[] {
-    const more = (this.values.get(key) ?? []).flatMap((value) =>
-      typeof value === "string" ? value.split(",") : value,
-    );
-    const length = Math.max(earlier.length, more.length);
-    return Array.from({ length }, (_, i) => (earlier[i] ?? 0) + (numberUpTo(LONGEST_TIME, more[i]) || 0));
-  }
 }
 
 function measurement(type: string, record: Fields, duration: number): Measurement {
@@ -117,9 +106,12 @@ class Assembler {
   private readonly targets = new Map<string, RawTarget>();
   private experiment: Experiment | undefined;
 
+  constructor(private readonly remedy: string) {}
+
   /** False if the record cannot be used. */
   take(record: Fields): boolean {
     const type = record.text("type").replaceAll("_", "-");
+    if (type === "causal-heap") throw new Error(`it is a heap file as recorded. ${this.remedy}`);
     if (["throughput-point", "progress-point", "latency-point"].includes(type)) return this.takePoint(type, record);
     // A damaged line may have been an experiment, so the points after it must not go to the one before.
     this.experiment = undefined;
@@ -137,8 +129,7 @@ class Assembler {
       run = {
         fromCoz: !id,
         duration: 0,
-        baselines: [],
-        points: [],
+        builds: new Map(),
         sampled: 0,
         experiments: [],
         samples: new Map(),
@@ -168,7 +159,7 @@ class Assembler {
     const run = this.run(record);
     run.time = record.number("time", Infinity);
     run.command = record.texts("command");
-    for (const key of ["directory", "host", "machine", "sampler"] as const) run[key] = record.text(key);
+    for (const key of ["directory", "host", "machine", "sampler", "label"] as const) run[key] = record.text(key);
   }
 
   private takeExperiment(record: Fields): boolean {
@@ -177,14 +168,15 @@ class Assembler {
     const duration = record.number("duration");
     if (!target || isNaN(speedup) || !(duration >= 1)) return false;
     const run = this.run(record);
-    const selectedTime = run.fromCoz ? record.number("selected_samples") * COZ_PERIOD : record.number("selected_time");
-    this.experiment = { target, speedup, duration, selectedTime: selectedTime || 0, measurements: [] };
+    // A marked slice says nothing of the program.
+    if (record.text("mark")) return true;
+    this.experiment = { target, speedup, duration, measurements: [] };
     run.experiments.push(this.experiment);
     return true;
   }
 
   private takePoint(type: string, record: Fields): boolean {
-    if (this.experiment === undefined) return true; // Its experiment has been counted as skipped.
+    if (this.experiment === undefined) return true; // Its experiment is marked, or has been counted as skipped.
     const seen = measurement(type, record, this.experiment.duration);
     if (isNaN(seen.work + seen.time)) return false;
     if (seen.time > 0 || seen.kind === "latency") this.experiment.measurements.push(seen);
@@ -197,11 +189,7 @@ class Assembler {
     const cozTime = record.number("count", LARGEST_COUNT) * COZ_PERIOD;
     if (!target || isNaN(cozTime)) return false;
     const run = this.run(record);
-    const earlier = run.samples.get(target) ?? { time: 0, baselineTime: [] };
-    run.samples.set(target, {
-      time: run.fromCoz ? cozTime : earlier.time + (record.number("time") || 0),
-      baselineTime: run.fromCoz ? [cozTime] : record.addedTo(earlier.baselineTime, "baseline_time"),
-    });
+    run.samples.set(target, run.fromCoz ? cozTime : (run.samples.get(target) ?? 0) + (record.number("time") || 0));
     return true;
   }
 
@@ -209,8 +197,7 @@ class Assembler {
     const run = this.run(record);
     const time = record.number("time") || 0;
     run.duration = run.fromCoz ? time : run.duration + time;
-    run.baselines = run.fromCoz ? [time] : record.addedTo(run.baselines, "baselines");
-    if (record.has("points")) run.points = record.texts("points");
+    if (record.has("build_id")) run.builds.set(record.text("binary").replace(/.*\//, ""), record.text("build_id"));
     run.sampled += record.number("sampled") || 0;
     if (record.text("cause")) run.notes.set(record.text("note"), `${record.text("cause")}. ${record.text("remedy")}`);
     else run.notes.delete(record.text("note"));
@@ -218,15 +205,18 @@ class Assembler {
 }
 
 /** Throws an Error if `text` is not a profile. */
-export function readRawProfile(text: string): RawProfile {
-  const assembler = new Assembler();
+export function readRawProfile(name: string, text: string): RawProfile {
+  const command = `causal plot -i ${shellQuoted(name)}`;
+  const assembler = new Assembler(`Run ${command} to make its page.`);
   const skipped: number[] = [];
   text.split(/\r\n?|\n/).forEach((line, index) => {
     if (line.trim() && !assembler.take(new Fields(line.trim()))) skipped.push(index + 1);
   });
-  if (assembler.runs.length === 0 && skipped.length > 0) {
+  if (assembler.runs.length === 0) {
     throw new Error(
-      "it is neither a profile nor a report in plain text. For a heap file or a compressed profile, run causal plot -i FILE.",
+      skipped.length === 0
+        ? "it is empty. Fill it with causal run --- PROGRAM."
+        : `it is neither a profile nor a report in plain text. For a heap file or a compressed profile, run ${command}.`,
     );
   }
   const note = `Skipped ${counted(skipped.length, "damaged or impossible record")}, the first on line ${skipped[0] ?? 0}.`;

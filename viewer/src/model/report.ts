@@ -15,37 +15,37 @@ const curve = v.array(
   v.object({ speedup: v.number(), gain: v.number(), low: maybeNumber, high: maybeNumber, experiments: v.number() }),
 );
 
-const fit = {
+/** What is known of a target, now or in the baseline. */
+const finding = {
   location: v.string(),
+  kind,
+  function: maybeText,
   slope: maybeNumber,
   slope_low: maybeNumber,
   slope_high: maybeNumber,
-  sample_share: maybeNumber,
-  curve,
-};
-
-const target = v.object({
-  ...fit,
-  kind,
-  function: maybeText,
-  file: maybeText,
-  line: maybeNumber,
   /** Of the fitted curve, at `best_speedup`. For contention it is the loss. */
   best_gain: maybeNumber,
   best_gain_low: maybeNumber,
   best_gain_high: maybeNumber,
   best_speedup: maybeNumber,
-  levels_off_at: maybeNumber,
-  /** Absent for a raw profile, whose points are pooled but not judged. */
-  verdict: v.optional(v.picklist(["gain", "contention", "no-gain", "not-enough-data"])),
+  verdict: v.picklist(["gain", "contention", "no-gain", "not-enough-data"]),
   /** The `id` of the point's doubt that took the verdict away. */
   doubt: maybeText,
+  sample_share: maybeNumber,
+  curve,
+};
+
+const target = v.object({
+  ...finding,
+  file: maybeText,
+  line: maybeNumber,
+  levels_off_at: maybeNumber,
   /** For a point that is reached in only part of the run. */
   whole_run_gain: maybeNumber,
   experiments: v.number(),
   phase_factor: maybeNumber,
   percentiles: byPercentile(curve),
-  before: v.nullish(v.object(fit)),
+  before: v.nullish(v.object(finding)),
 });
 
 /** `reason` is a lower-case clause. */
@@ -67,7 +67,12 @@ const point = v.object({
   before: v.nullish(
     v.object({
       baseline: maybeNumber,
-      gone: v.array(v.object({ location: v.string(), function: maybeText, slope: maybeNumber })),
+      /** The share of the cost that went away. */
+      delivered: maybeNumber,
+      delivered_low: maybeNumber,
+      delivered_high: maybeNumber,
+      /** Targets with a result in the baseline, and none now. */
+      gone: v.array(v.object(finding)),
     }),
   ),
 });
@@ -117,7 +122,8 @@ export const reportSchema = v.object({
 export type Kind = v.InferOutput<typeof kind>;
 export type Curve = v.InferOutput<typeof curve>;
 export type Target = v.InferOutput<typeof target>;
-export type Verdict = NonNullable<Target["verdict"]>;
+export type Finding = NonNullable<Target["before"]>;
+export type Verdict = Target["verdict"];
 export type Doubt = v.InferOutput<typeof doubt>;
 export type Build = v.InferOutput<typeof build>;
 export type Point = v.InferOutput<typeof point>;

@@ -1,7 +1,8 @@
 // The page's findings, in words.
-import { largestSpeedup } from "./estimate";
-import { duration, gainInterval, percent, type Namer } from "./format";
-import type { Doubt, Kind, Point, Target, Verdict } from "./report";
+import { fallsAfterPeak, headlineGain, largestSpeedup } from "./estimate";
+import { duration, gainInterval, percent, signedPercent } from "./format";
+import { clipped, labels, type Namer } from "./names";
+import type { Doubt, Finding, Kind, Point, Target, Verdict } from "./report";
 
 const VERDICTS: Record<Verdict, string> = {
   gain: "Clear gain",
@@ -10,10 +11,26 @@ const VERDICTS: Record<Verdict, string> = {
   "not-enough-data": "Not enough data yet",
 };
 
-export const verdictName = ({ verdict, doubt }: Target) => (doubt ? "Withheld" : verdict && VERDICTS[verdict]);
+export const verdictName = ({ verdict, doubt }: Finding) => (doubt ? "Withheld" : VERDICTS[verdict]);
+
+/** A result in a word or a figure. */
+export function briefGain(finding: Finding, unknown = "?"): string {
+  const gain = headlineGain(finding);
+  if (finding.doubt) return "withheld";
+  return finding.verdict === "no-gain" ? "no gain" : gain === undefined ? unknown : signedPercent(gain);
+}
+
+/** The verdict, with the gain that it rests on. */
+export function verdictLine(finding: Finding): string {
+  const bounds = gainInterval(finding.best_gain_low, finding.best_gain_high);
+  if (finding.doubt || !bounds) return verdictName(finding);
+  const gain = headlineGain(finding);
+  const figure = gain === undefined ? bounds : `${signedPercent(gain)} (${bounds})`;
+  return `${verdictName(finding)}: ${figure} at ${percent(finding.best_speedup ?? 1)} faster`;
+}
 
 export const doubtSentence = ({ effect, reason }: Doubt) =>
-  `${effect === "withholds" ? "Verdicts are withheld" : "Intervals are widened"}, because ${reason}.`;
+  `${effect === "withholds" ? "Verdicts are withheld" : "The best gains have wider intervals"}, because ${reason}.`;
 
 /** Why a target's verdict is withheld, as a clause. Undefined if it is not. */
 export function reasonToWithhold(point: Point, target: Target): string | undefined {
@@ -32,20 +49,14 @@ export const whyNoLine = (reason: string) => NO_LINE_REASONS.get(reason) ?? "Unk
 
 export const KIND_NAMES: Record<Kind, string> = { line: "Line", function: "Function", file: "File", wait: "Wait" };
 
-type Named = Pick<Target, "kind" | "location" | "function">;
+export type NamedPoint = Pick<Point, "name" | "kind" | "host">;
 
-/** What a target is called, and the lesser fact that goes beside it. */
-export function labels(target: Named, short: Namer): { name: string; aside: string } {
-  const place = short(target.location);
-  if (target.kind === "function" && target.function) return { name: target.function, aside: place };
-  return { name: place, aside: target.function ?? "" };
+/** Without `short`, it identifies the point. */
+export function pointLabel(point: NamedPoint, short?: Namer): string {
+  return `${short ? clipped(short(point.name)) : point.name} (${point.kind}${point.host ? `, on ${point.host}` : ""})`;
 }
 
-export function pointLabel(point: Point): string {
-  return `${point.name} (${point.kind}${point.host ? `, on ${point.host}` : ""})`;
-}
-
-export function costName(point: Point): string {
+export function costName(point: NamedPoint): string {
   return point.kind === "latency" ? "latency" : "time per visit";
 }
 
@@ -62,6 +73,11 @@ function gainAnswer(point: Point, best: Target, short: Namer): Answer {
   const bounds = gainInterval(best.best_gain_low, best.best_gain_high);
   const cost = costName(point);
   const stillRising = best.levels_off_at == null && speedup >= largestSpeedup(best.curve);
+  const beyond = fallsAfterPeak(best)
+    ? ", and more speed than that gains less"
+    : best.levels_off_at == null
+      ? ""
+      : ", and there the gain levels off";
   const costs = point.baseline ? `: from ${duration(point.baseline)} to ${duration(point.baseline * (1 - gain))}` : "";
   return {
     headline: [
@@ -70,7 +86,7 @@ function gainAnswer(point: Point, best: Target, short: Namer): Answer {
       ...(aside ? [" in ", { code: aside }] : []),
       stillRising
         ? `: that cuts ${cost} by up to ${percent(gain)}, with no sign of levelling off.`
-        : `: ${percent(speedup)} faster cuts ${cost} by ${percent(gain)}, and there the gain levels off.`,
+        : `: ${percent(speedup)} faster cuts ${cost} by ${percent(gain)}${beyond}.`,
     ],
     details: [
       `That is with ${speedup < 1 ? percent(speedup) : "all"} of its time removed${costs}.`,
@@ -108,17 +124,24 @@ function contentionRemark(point: Point, short: Namer): string {
   return `There is contention at ${places}: a speedup there slows the program.`;
 }
 
-function comparisonRemark(point: Point): string {
-  const [before, now] = [point.before?.baseline, point.baseline];
-  if (!before || !now) return "";
-  const change = `${percent(Math.abs(now / before - 1))} ${now <= before ? "less" : "more"}`;
-  return `Since the baseline, ${costName(point)} went from ${duration(before)} to ${duration(now)} (${change}).`;
+function comparisonRemark({ before, ...point }: Point, baseline: string): string {
+  if (!before?.baseline || !point.baseline) return "";
+  const went = `Since ${baseline}, ${costName(point)} went from ${duration(before.baseline)} to ${duration(point.baseline)}`;
+  const { delivered, delivered_low: low, delivered_high: high } = before;
+  if (delivered == null || low == null || high == null) return `${went}; how much of that is noise is not known.`;
+  if (low <= 0 && high >= 0) return `${went}, which may be noise (a gain of ${gainInterval(low, high) ?? ""}).`;
+  const bounds = delivered > 0 ? gainInterval(low, high) : gainInterval(-high, -low);
+  return `${went}: ${percent(Math.abs(delivered))} ${delivered > 0 ? "less" : "more"} (${bounds ?? ""}).`;
 }
 
-export function answer(point: Point, kind: Kind, short: Namer): Answer {
+export function answer(point: Point, kind: Kind, short: Namer, baselineTitle?: string): Answer {
+  const baseline = baselineTitle ? `the baseline, ${baselineTitle}` : "the baseline";
   const best = point.targets.find((target) => target.verdict === "gain");
   const { headline, details } = best ? gainAnswer(point, best, short) : noGainAnswer(point, kind);
-  return { headline, details: [...details, contentionRemark(point, short), comparisonRemark(point)].filter(Boolean) };
+  return {
+    headline,
+    details: [...details, contentionRemark(point, short), comparisonRemark(point, baseline)].filter(Boolean),
+  };
 }
 
 export function advice(point: Point, target: Target): string | undefined {

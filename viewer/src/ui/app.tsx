@@ -1,9 +1,10 @@
 // The frame of the page: its header, opening files, and the choice between a profile and a heap.
 import { useLayoutEffect, useState } from "preact/hooks";
 import { MOST_FILE_BYTES, openedContent, type Content } from "../model/content";
-import { bytes } from "../model/format";
+import { bytes, shellQuoted } from "../model/format";
 import { printable } from "../model/printable";
 import { ProfilePage } from "./causal/profile_page";
+import { RawPage } from "./causal/raw_page";
 import { HeapPage } from "./heap/heap_page";
 import { useView } from "./use_view";
 
@@ -35,8 +36,14 @@ export function App({ embedded }: { embedded: Content | undefined }) {
   const [failure, setFailure] = useState<string>();
   const viewing = useView();
 
-  async function open(file: File | undefined) {
+  async function open(files: File[]) {
+    const [file] = files;
     if (file === undefined) return;
+    if (files.length > 1) {
+      const names = files.map(({ name }) => shellQuoted(name)).join(" ");
+      setFailure(printable(`This page opens one file at a time. To pool several, run causal plot ${names}`));
+      return;
+    }
     try {
       if (file.size > MOST_FILE_BYTES) throw new Error(`it is over ${bytes(MOST_FILE_BYTES)}. Use causal plot.`);
       setContent(openedContent(file.name, await file.text()));
@@ -52,7 +59,7 @@ export function App({ embedded }: { embedded: Content | undefined }) {
     document.ondragover = (event) => event.preventDefault();
     document.ondrop = (event) => {
       event.preventDefault();
-      void open(event.dataTransfer?.files[0]);
+      void open(Array.from(event.dataTransfer?.files ?? []));
     };
   }, [content]);
 
@@ -66,7 +73,9 @@ export function App({ embedded }: { embedded: Content | undefined }) {
           <input
             type="file"
             class="unseen"
-            onChange={({ currentTarget: input }) => void open(input.files?.[0]).then(() => (input.value = ""))}
+            onChange={({ currentTarget: input }) =>
+              void open(Array.from(input.files ?? [])).then(() => (input.value = ""))
+            }
           />
         </label>
         <ThemeButton />
@@ -81,6 +90,8 @@ export function App({ embedded }: { embedded: Content | undefined }) {
           <Welcome />
         ) : "heap" in content ? (
           <HeapPage content={content} viewing={viewing} />
+        ) : "measured" in content ? (
+          <RawPage content={content} viewing={viewing} />
         ) : (
           <ProfilePage content={content} viewing={viewing} />
         )}

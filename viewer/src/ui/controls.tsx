@@ -1,5 +1,7 @@
 // Small pieces that both kinds of page use.
 import type { ComponentChildren } from "preact";
+import { splitLocation } from "../model/names";
+import { showDetail } from "./show_detail";
 
 interface Choice<T extends string> {
   label: string;
@@ -65,29 +67,55 @@ interface RowNameProps {
   onSelect: () => void;
 }
 
+/** The nearest button of this kind in the rows above or below, past any rows that have none. */
+function neighbour(button: HTMLElement, step: number): HTMLElement | undefined {
+  const buttons = [...(button.closest("tbody")?.querySelectorAll<HTMLElement>(".row-name") ?? [])];
+  return buttons[buttons.indexOf(button) + step];
+}
+
 /** The button that selects a table's row. The arrow keys move the selection, so one row alone takes the Tab key. */
 export function RowName({ name, aside, location, selected, onSelect }: RowNameProps) {
   const step = (event: KeyboardEvent) => {
     if (event.key !== "ArrowDown" && event.key !== "ArrowUp") return;
     event.preventDefault();
-    const row = (event.currentTarget as HTMLElement).closest("tr");
-    const next = (event.key === "ArrowDown" ? row?.nextElementSibling : row?.previousElementSibling)?.querySelector(
-      "button",
-    );
+    const next = neighbour(event.currentTarget as HTMLElement, event.key === "ArrowDown" ? 1 : -1);
     next?.focus();
     next?.click();
   };
+  const click = (event: MouseEvent) => {
+    onSelect();
+    // The click that an arrow key makes must not scroll away from the focused row.
+    if (event.isTrusted) showDetail();
+  };
+  // Names differ at their ends, so it is the part before the last few characters that gives way.
+  const end = splitLocation(name)[1].length || 6;
+  const characters = Array.from(name);
   return (
     <button
       class="row-name"
       title={`${location} ${aside}`}
+      aria-label={`${name} ${aside}`}
       aria-current={selected}
       tabIndex={selected === false ? -1 : 0}
-      onClick={onSelect}
+      onClick={click}
       onKeyDown={step}
     >
-      <code>{name}</code> {aside && <small>{aside}</small>}
+      <code>
+        <span>{characters.slice(0, -end).join("")}</span>
+        <span>{characters.slice(-end).join("")}</span>
+      </code>{" "}
+      {aside && <small>{aside}</small>}
     </button>
+  );
+}
+
+/** For a function whose name is shortened elsewhere. */
+export function WholeName({ name }: { name: string }) {
+  return (
+    <details class="path">
+      <summary>Whole name</summary>
+      {name}
+    </details>
   );
 }
 

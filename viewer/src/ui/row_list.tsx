@@ -1,6 +1,6 @@
 // A long table that scrolls, with one row selected. Rows are drawn as they are asked for, so thousands open at once.
 import type { ComponentChildren } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { whole } from "../model/format";
 
 interface Props<Row> {
@@ -20,12 +20,17 @@ export function RowList<Row>({ rows, selected, id, headings, cells }: Props<Row>
   const shown = rows.filter((_, index) => index < wanted || Math.abs(index - chosen) <= 1);
 
   const box = useRef<HTMLDivElement>(null);
-  useEffect(() => {
+  // Drawing may move the focused row's element, which takes the focus from it.
+  const hadFocus = box.current?.querySelector(".row-name:focus");
+  useLayoutEffect(() => {
     const [list, row] = [box.current, box.current?.querySelector<HTMLElement>(".selected")];
     if (!list || !row) return;
     const top = row.offsetTop - list.scrollTop;
-    if (top < 0 || top + row.offsetHeight > list.clientHeight) list.scrollTop = row.offsetTop - list.clientHeight / 2;
-  }, [selected]);
+    const heading = list.querySelector("thead")?.offsetHeight ?? 0;
+    if (top < heading || top + row.offsetHeight > list.clientHeight)
+      list.scrollTop = row.offsetTop - list.clientHeight / 2;
+    if (hadFocus) row.querySelector<HTMLElement>(".row-name")?.focus();
+  }, [selected && id(selected)]);
 
   return (
     <div class="rows" ref={box}>

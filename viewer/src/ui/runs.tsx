@@ -65,7 +65,9 @@ export function Runs({ runs, anonymous, more }: RunsProps) {
         ))}
       </dl>
       {anonymous && (
-        <p class="quiet">Arguments, host names and folders are left out. causal plot --run-details keeps them.</p>
+        <p class="quiet">
+          Arguments, host names and folders are left out. <code class="option">--run-details</code> keeps them.
+        </p>
       )}
     </section>
   );

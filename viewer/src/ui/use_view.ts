@@ -1,4 +1,4 @@
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { fromFragment, toFragment, type View } from "../model/view";
 
 export interface Viewing {
@@ -10,13 +10,15 @@ export interface Viewing {
 /** The reader's choices, kept in step with the URL's fragment. */
 export function useView(): Viewing {
   const [view, setView] = useState(() => fromFragment(location.hash));
-  useEffect(() => {
+  useLayoutEffect(() => {
     const follow = () => setView(fromFragment(location.hash));
-    addEventListener("hashchange", follow);
-    return () => removeEventListener("hashchange", follow);
+    addEventListener("popstate", follow);
+    return () => removeEventListener("popstate", follow);
   }, []);
-  // Browsers limit how often the history may change, and a slider changes the view on every frame.
-  useEffect(() => {
+  // A zoom is a step that Back undoes. Other changes wait, since browsers limit how often the history may change, and
+  // a slider changes the view on every frame.
+  useLayoutEffect(() => {
+    if (view.zoom !== fromFragment(location.hash).zoom) history.pushState(null, "", toFragment(view));
     const timer = setTimeout(() => {
       if (toFragment(view) !== (location.hash || "#")) history.replaceState(null, "", toFragment(view));
     }, 100);

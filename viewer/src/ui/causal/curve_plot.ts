@@ -2,15 +2,18 @@
 import * as Plot from "@observablehq/plot";
 import { gainRange, type Estimate } from "../../model/estimate";
 import { counted, gainInterval, percent, signedPercent } from "../../model/format";
-import type { Curve } from "../../model/report";
+import type { Curve, Kind } from "../../model/report";
 
 export interface CurvePlot {
   curve: Curve;
   before?: Curve;
-  levelsOffAt?: number | null;
+  /** Where the curve stops rising, and what it does there. */
+  knee?: { speedup: number; text: string };
+  /** No line is drawn through the points. */
+  unjoined?: boolean;
   marked?: Estimate;
   colour: string;
-  xLabel: string;
+  kind: Kind;
   yLabel: string;
 }
 
@@ -36,14 +39,14 @@ function spacedOut(curve: Curve, gap: number): Curve {
 }
 
 export function curvePlot(plot: CurvePlot, width: number): Plot.PlotOptions {
-  const { curve, before = [], levelsOffAt, marked, colour } = plot;
+  const { curve, before = [], knee, unjoined, marked, colour } = plot;
   const [low, high] = gainRange([curve, before]);
   const x = "speedup";
   const y = (point: { gain: number }) => Math.max(low, Math.min(high, point.gain));
   const offScale = (point: Measured) => y(point) !== point.gain;
   const bounded = curve.filter((point) => point.speedup === 0 || (point.low != null && point.high != null));
   const bounds = { x, y1: (p: Measured) => p.low ?? 0, y2: (p: Measured) => p.high ?? 0, clip: true };
-  const plateau = levelsOffAt == null ? [] : [levelsOffAt];
+  const knees = knee ? [knee] : [];
   const quiet = "var(--quiet)";
   return {
     height: width < 480 ? 280 : 320,
@@ -66,7 +69,7 @@ export function curvePlot(plot: CurvePlot, width: number): Plot.PlotOptions {
       Plot.axisX({
         ticks: 5,
         tickFormat: percent,
-        label: plot.xLabel,
+        label: `Speedup of this ${plot.kind}${width < 400 ? "" : " (share of its time removed)"}`,
         labelAnchor: "center",
         labelArrow: "none",
         labelOffset: 56,
@@ -74,10 +77,10 @@ export function curvePlot(plot: CurvePlot, width: number): Plot.PlotOptions {
       Plot.areaY(bounded, { ...bounds, fill: colour, fillOpacity: 0.15 }),
       Plot.ruleX(bounded, { ...bounds, stroke: colour, strokeOpacity: 0.2 }),
       Plot.ruleY([0], { stroke: quiet }),
-      Plot.ruleX(plateau, { stroke: quiet, strokeDasharray: "2 3" }),
-      Plot.text(plateau, { x: Plot.identity, text: () => "levels off", frameAnchor: "top", dy: -13, fill: quiet }),
+      Plot.ruleX(knees, { x, stroke: quiet, strokeDasharray: "2 3" }),
+      Plot.text(knees, { x, text: "text", frameAnchor: "top", dy: -13, fill: quiet }),
       Plot.line(before, { x, y, stroke: quiet, strokeDasharray: "6 4", strokeWidth: 1.5 }),
-      Plot.line(curve, { x, y, stroke: colour, strokeWidth: 2 }),
+      Plot.line(unjoined ? [] : curve, { x, y, stroke: colour, strokeWidth: 2 }),
       Plot.dot(
         curve.filter((point) => !offScale(point)),
         { x, y, r: 3.5, fill: colour, stroke: "var(--card)" },

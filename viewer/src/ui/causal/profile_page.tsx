@@ -2,55 +2,21 @@
 import { useMemo } from "preact/hooks";
 import { shownBuilds } from "../../model/builds";
 import type { ProfileContent } from "../../model/content";
-import { counted, duration, percent, shellQuoted, shortNames } from "../../model/format";
+import { counted, duration, percent } from "../../model/format";
+import { pointNames, shortNames } from "../../model/names";
 import { firstToShow, ranked, SORTS } from "../../model/ranking";
-import type { Point, Report } from "../../model/report";
+import type { Report } from "../../model/report";
 import { oneOf } from "../../model/view";
 import { answer, costName, KIND_NAMES, pointLabel } from "../../model/wording";
-import { Segments, Select } from "../controls";
+import { Segments } from "../controls";
 import { Headline } from "../headline";
 import { Notes, Runs } from "../runs";
 import type { Viewing } from "../use_view";
 import { Doubts } from "./doubts";
+import { PointChoice } from "./point_choice";
 import { Builds, Gone, HotAgainstWorthwhile, PointOverview, TimeWithNoLine } from "./summaries";
 import { TargetDetail } from "./target_detail";
 import { TargetTable } from "./target_table";
-
-function RawAnswer({ fileName }: { fileName: string }) {
-  return (
-    <>
-      <h1>These are the pooled points of a raw profile.</h1>
-      <p class="details">
-        For intervals, verdicts and a ranking that allows for noise, run{" "}
-        <code>causal plot -i {shellQuoted(fileName)}</code>
-      </p>
-    </>
-  );
-}
-
-function PointLine({ report, point, viewing }: { report: Report; point: Point; viewing: Viewing }) {
-  const names = report.points.map(pointLabel);
-  return (
-    <>
-      {names.length > 1 ? (
-        <Select
-          label="Progress point"
-          value={pointLabel(point)}
-          options={names.map((name) => [name, name])}
-          onChange={(name) => viewing.change({ point: name, target: undefined, speedup: undefined })}
-        />
-      ) : (
-        <span>
-          Progress point <b>{pointLabel(point)}</b>
-        </span>
-      )}
-      <span>
-        {counted(point.visits, "visit")}
-        {point.baseline ? ` · ${costName(point)} ${duration(point.baseline)}` : ""}
-      </span>
-    </>
-  );
-}
 
 interface Props {
   content: ProfileContent;
@@ -69,10 +35,15 @@ function ReportPage({ content, report, viewing }: Props & { report: Report }) {
   const rows = useMemo(() => ranked(point?.targets ?? [], view.search ?? "", sort), [point, view.search, sort]);
   const target = rows.find((row) => row.target.location === view.target)?.target ?? firstToShow(rows, sort);
   const select = (location: string) => change({ target: location, speedup: undefined });
-  const reveal = (fields: typeof view) => {
-    change({ search: undefined, speedup: undefined, ...fields });
-    document.querySelector(".detail")?.scrollIntoView({ block: "nearest" });
-  };
+  // For a target that the search may be hiding.
+  const reveal = (location: string) =>
+    change({
+      target: location,
+      speedup: undefined,
+      search: rows.some((row) => row.target.location === location) ? view.search : undefined,
+    });
+  const choosePoint = (name: string) =>
+    change({ point: name, target: undefined, search: undefined, speedup: undefined });
   const unattributed = report.unattributed_share;
   const builds = shownBuilds(report.builds ?? []);
 
@@ -80,7 +51,13 @@ function ReportPage({ content, report, viewing }: Props & { report: Report }) {
     <>
       <section class="answer">
         <div class="context">
-          {point && <PointLine report={report} point={point} viewing={viewing} />}
+          {point && <PointChoice points={report.points} point={point} viewing={viewing} />}
+          {point && (
+            <span>
+              {counted(point.visits, "visit")}
+              {point.baseline ? ` · ${costName(point)} ${duration(point.baseline)}` : ""}
+            </span>
+          )}
           {builds && <b class="build">{builds}</b>}
           {content.reports.length > 1 && (
             <Segments
@@ -93,10 +70,8 @@ function ReportPage({ content, report, viewing }: Props & { report: Report }) {
         </div>
         {!point ? (
           <h1>This profile has no results yet.</h1>
-        ) : content.raw ? (
-          <RawAnswer fileName={content.title} />
         ) : (
-          <Headline {...answer(point, report.by, short)} />
+          <Headline {...answer(point, report.by, short, content.baseline_title)} />
         )}
         {point && <Doubts point={point} />}
         <Notes notes={report.notes} />
@@ -111,12 +86,19 @@ function ReportPage({ content, report, viewing }: Props & { report: Report }) {
               select={select}
             />
           )}
-          <HotAgainstWorthwhile {...{ report, point, short }} select={(location) => reveal({ target: location })} />
+          <HotAgainstWorthwhile {...{ report, point, short }} select={reveal} />
           <TimeWithNoLine report={report} />
         </div>
         <div class="column">
-          {point && target && <TargetDetail {...{ point, target, short, viewing, select }} sources={content.sources} />}
-          <PointOverview {...{ report, short }} select={(name) => reveal({ point: name, target: undefined })} />
+          {point && target && (
+            <TargetDetail
+              {...{ point, target, short, viewing }}
+              pointName={pointLabel(point, pointNames(report.points))}
+              sources={content.sources}
+              select={reveal}
+            />
+          )}
+          <PointOverview {...{ report, short }} select={choosePoint} />
           {point && <Gone point={point} short={short} />}
           <Builds report={report} />
           <Runs

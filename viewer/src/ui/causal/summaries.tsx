@@ -1,9 +1,10 @@
 // The short tables under the ranking.
 import { buildName } from "../../model/builds";
-import { decimal, duration, moment, percent, shellQuoted, whole, type Namer } from "../../model/format";
+import { duration, moment, percent, shellQuoted, whole } from "../../model/format";
+import { briefName, labels, pointNames, type Namer } from "../../model/names";
 import { hotAndWorthwhile } from "../../model/ranking";
 import type { Point, Report } from "../../model/report";
-import { KIND_NAMES, labels, pointLabel, whyNoLine } from "../../model/wording";
+import { briefGain, KIND_NAMES, pointLabel, whyNoLine } from "../../model/wording";
 import { Bar, RowName, Summary } from "../controls";
 import { barScale, Gain } from "./target_table";
 
@@ -40,6 +41,7 @@ export function HotAgainstWorthwhile({ report, point, short, select }: Props & {
 
 export function PointOverview({ report, short, select }: Props) {
   if (report.points.length < 2) return null;
+  const shortPoint = pointNames(report.points);
   const leaders = report.points.map((point) => point.targets.find((target) => target.verdict === "gain"));
   const scale = barScale(leaders.flatMap((leader) => leader ?? []));
   return (
@@ -50,7 +52,12 @@ export function PointOverview({ report, short, select }: Props) {
         const leader = leaders[index];
         const aside = [point.kind, point.host, point.baseline && duration(point.baseline)].filter(Boolean).join(" · ");
         return [
-          <RowName name={point.name} aside={aside} location={point.name} onSelect={() => select(pointLabel(point))} />,
+          <RowName
+            name={shortPoint(point.name)}
+            aside={aside}
+            location={point.name}
+            onSelect={() => select(pointLabel(point))}
+          />,
           leader ? (
             <code>{labels(leader, short).name}</code>
           ) : point.targets.some(({ doubt }) => doubt) ? (
@@ -73,7 +80,7 @@ export function TimeWithNoLine({ report }: { report: Report }) {
       columns={["Where", "Why", "Share of samples"]}
       rows={(report.unattributed ?? []).slice(0, MOST_ROWS).map((entry) => [
         <>
-          <code>{entry.binary || entry.process}</code> <small>{entry.function}</small>
+          <code>{entry.binary || entry.process}</code> <small>{briefName(entry.function ?? "")}</small>
         </>,
         whyNoLine(entry.reason),
         percent(entry.share),
@@ -104,14 +111,16 @@ export function Builds({ report: { builds } }: { report: Report }) {
 export function Gone({ point, short }: { point: Point; short: Namer }) {
   return (
     <Summary
-      title="Only in the baseline"
-      columns={["Location", "Function", "Slope before"]}
+      title="Gains in the baseline with no result now"
+      about="This code was changed or removed, or this run did not try it."
+      columns={["Location", "Function", "Gain before"]}
       rows={(point.before?.gone ?? [])
+        .filter(({ verdict }) => verdict === "gain")
         .slice(0, MOST_ROWS)
         .map((gone) => [
           <code title={gone.location}>{short(gone.location)}</code>,
-          gone.function,
-          decimal(gone.slope ?? 0),
+          briefName(gone.function ?? ""),
+          briefGain(gone),
         ])}
     />
   );

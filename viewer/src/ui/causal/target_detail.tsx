@@ -1,55 +1,24 @@
 // The selected target: its plot, the slider, its figures and its source.
-import { estimateAt, headlineGain, largestSpeedup, targetEstimate, type Estimate } from "../../model/estimate";
-import {
-  counted,
-  decimal,
-  duration,
-  gainInterval,
-  interval,
-  percent,
-  signedPercent,
-  whole,
-  type Namer,
-} from "../../model/format";
+import { estimateAt, fallsAfterPeak, largestSpeedup, targetEstimate } from "../../model/estimate";
+import { counted, decimal, gainInterval, interval, percent, signedPercent, whole } from "../../model/format";
+import { clipped, labels, type Namer } from "../../model/names";
 import { PERCENTILES, type Curve, type Point, type Target } from "../../model/report";
 import type { Source } from "../../model/source";
 import { oneOf } from "../../model/view";
-import { advice, costName, labels, pointLabel, verdictName } from "../../model/wording";
-import { Segments } from "../controls";
-import { Figure } from "../figure";
+import { advice, briefGain, costName, reasonToWithhold, verdictLine, verdictName } from "../../model/wording";
+import { Segments, WholeName } from "../controls";
+import { Figure, type Key } from "../figure";
 import { SourceView } from "../source_view";
 import type { Viewing } from "../use_view";
-import { curvePlot } from "./curve_plot";
+import { curvePlot, type CurvePlot } from "./curve_plot";
+import { Prediction } from "./prediction";
 import { toneOf, Verdict } from "./verdict";
 
-interface PredictionProps {
-  estimate: Estimate;
-  cost: string;
-  baseline?: number | null;
-  unproven: boolean;
-}
-
-function Prediction({ estimate: { gain, low, high }, cost, baseline, unproven }: PredictionProps) {
-  if (unproven) return <>the gain is not known yet: {gainInterval(low, high) ?? "it could be anything"}.</>;
-  const bounds = gain >= 0 || low == null || high == null ? gainInterval(low, high) : gainInterval(-high, -low);
-  return (
-    <>
-      {cost} would {gain < 0 ? "rise" : "fall"} by <b>{percent(Math.abs(gain))}</b>
-      {bounds && ` (${bounds})`}
-      {baseline ? `, from ${duration(baseline)} to ${duration(baseline * (1 - gain))}` : ""}.
-    </>
-  );
-}
-
 function Numbers({ target, curve }: { target: Target; curve: Curve }) {
-  const slope = (fit: Pick<Target, "slope" | "slope_low" | "slope_high">) => {
-    const bounds = interval(fit.slope_low, fit.slope_high, decimal);
-    return decimal(fit.slope ?? 0) + (bounds ? ` (${bounds})` : "");
-  };
-  const { before, phase_factor: phase } = target;
+  const { phase_factor: phase } = target;
+  const bounds = curve === target.curve && !target.doubt && interval(target.slope_low, target.slope_high, decimal);
   const facts = [
-    target.verdict && !target.doubt && `Slope ${slope(target)}`,
-    before && `before: ${slope(before)}${before.location === target.location ? "" : ` at ${before.location}`}`,
+    bounds && `Slope ${decimal(target.slope ?? 0)} (${bounds})`,
     counted(target.experiments, "experiment"),
     phase != null && phase < 0.95 && `scaled to the ${percent(phase)} of the run in which it is active`,
   ];
@@ -80,9 +49,8 @@ function Numbers({ target, curve }: { target: Target; curve: Curve }) {
 }
 
 function MarginGain({ target, select }: { target: Target; select: (location: string) => void }) {
-  const gain = headlineGain(target);
-  const text = target.verdict === "no-gain" ? "no gain" : gain === undefined ? "?" : signedPercent(gain);
-  const name = `Line ${target.line ?? ""}: ${text}${target.verdict ? `, ${verdictName(target) ?? ""}` : ""}`;
+  const text = briefGain(target);
+  const name = `Line ${target.line ?? ""}: ${text}, ${verdictName(target)}`;
   return (
     <button class={toneOf(target)} title={name} aria-label={name} onClick={() => select(target.location)}>
       {text}
@@ -90,8 +58,39 @@ function MarginGain({ target, select }: { target: Target; select: (location: str
   );
 }
 
+function Comparison({ target, short }: { target: Target; short: Namer }) {
+  const { before } = target;
+  if (!before)
+    return (
+      <p class="comparison">The baseline has no result for this {target.kind}: it was not tried there, or is new.</p>
+    );
+  const moved = before.location === target.location ? "" : `, at ${short(before.location)}`;
+  return (
+    <p class="comparison">
+      Now: {verdictLine(target)}.<br />
+      In the baseline{moved}: {verdictLine(before)}.
+    </p>
+  );
+}
+
+function kneeOf(target: Target): CurvePlot["knee"] {
+  if (fallsAfterPeak(target)) return { speedup: target.best_speedup ?? 0, text: "peaks" };
+  const speedup = target.verdict === "gain" ? target.levels_off_at : undefined;
+  return speedup == null ? undefined : { speedup, text: "levels off" };
+}
+
+function legendOf({ curve, colour, marked, before }: CurvePlot): Key[] {
+  const legend: Key[] = [{ name: "measured n times", shape: "dot", colour }];
+  if (curve.some(({ speedup, low }) => speedup > 0 && low != null))
+    legend.push({ name: "95% interval", shape: "band", colour });
+  if (marked) legend.push({ name: "prediction", shape: "ring", colour: "var(--text)" });
+  if (before) legend.push({ name: "baseline", shape: "dashes", colour: "var(--quiet)" });
+  return legend;
+}
+
 interface Props {
   point: Point;
+  pointName: string;
   target: Target;
   sources: Source[];
   short: Namer;
@@ -99,10 +98,11 @@ interface Props {
   select: (location: string) => void;
 }
 
-export function TargetDetail({ point, target, sources, short, viewing: { view, change }, select }: Props) {
+export function TargetDetail({ point, pointName, target, sources, short, viewing: { view, change }, select }: Props) {
   const { name, aside } = labels(target, short);
   const metrics = ["mean", ...PERCENTILES.filter((each) => target.percentiles?.[each]?.length)] as const;
   const metric = oneOf(metrics, view.metric);
+  // The verdict, the fit and the comparison are all of the mean.
   const mean = metric === "mean";
   const curve = target.percentiles?.[metric] ?? target.curve;
   const cost = mean ? costName(point) : `${metric} latency`;
@@ -110,17 +110,18 @@ export function TargetDetail({ point, target, sources, short, viewing: { view, c
   const speedup = asked >= 0 && asked <= 1 ? asked : target.best_speedup || largestSpeedup(curve);
   const estimate = mean ? targetEstimate(target, speedup) : estimateAt(curve, speedup);
   const unproven = target.verdict === "not-enough-data";
-  const before = mean ? target.before?.curve : undefined;
-  const plot = {
+  const plot: CurvePlot = {
     curve,
-    before,
-    levelsOffAt: mean && !unproven ? target.levels_off_at : undefined,
-    marked: unproven ? undefined : estimate,
-    colour: target.verdict === "contention" ? "var(--loss)" : unproven ? "var(--quiet)" : "var(--gain)",
-    xLabel: `Speedup of this ${target.kind} (share of its time removed)`,
+    before: mean ? target.before?.curve : undefined,
+    knee: mean ? kneeOf(target) : undefined,
+    marked: unproven || estimate?.low == null ? undefined : estimate,
+    colour: unproven || !mean ? "var(--quiet)" : target.verdict === "contention" ? "var(--loss)" : "var(--gain)",
+    kind: target.kind,
     yLabel: `Gain: less ${cost}`,
   };
-  const remark = advice(point, target);
+  const doubt = reasonToWithhold(point, target);
+  const judged = mean || doubt !== undefined;
+  const remark = judged ? advice(point, target) : `Only the mean has a verdict. Judge ${metric} by its intervals.`;
   const source = sources.find(({ file }) => file === target.file);
   const margin = (line: number) => {
     const there = point.targets.find((each) => each.line === line && each.file === target.file);
@@ -141,60 +142,25 @@ export function TargetDetail({ point, target, sources, short, viewing: { view, c
             onChange={(value) => change({ metric: value })}
           />
         )}
-        <Verdict target={target} />
+        {judged && <Verdict target={target} />}
       </div>
       {remark && <p class={target.doubt ? "notice" : "quiet"}>{remark}</p>}
+      {mean && point.before && <Comparison target={target} short={short} />}
       <Figure
-        title={`Gain for ${pointLabel(point)} from a speedup of ${name}`}
+        title={`${clipped(name, 32)} · ${judged ? verdictLine(target) : `${metric}, which has no verdict`}`}
+        subtitle={`Gain for ${pointName}${doubt ? `; ${doubt}` : ""}`}
         fileName={`causal-${name}`}
         options={(width) => curvePlot(plot, width)}
-      >
-        <span style={{ "--key": plot.colour }}>
-          <i class="key-dot" /> measured n times
-        </span>
-        {curve.some((each) => each.speedup > 0 && each.low != null) && (
-          <span style={{ "--key": plot.colour }}>
-            <i class="key-band" /> 95% interval
-          </span>
-        )}
-        {plot.marked && (
-          <span>
-            <i class="key-ring" /> prediction
-          </span>
-        )}
-        {before && (
-          <span>
-            <i class="key-dashes" /> before
-          </span>
-        )}
-      </Figure>
-      <div class="what-if">
-        <label for="speedup">
-          If I made this <b>{Math.round(speedup * 100)}%</b> faster
-        </label>
-        <input
-          id="speedup"
-          type="range"
-          min="0"
-          max="100"
-          value={Math.round(speedup * 100)}
-          onInput={(event) => change({ speedup: event.currentTarget.value })}
-        />
-        <output for="speedup">
-          {target.doubt ? (
-            "the gain is withheld."
-          ) : estimate ? (
-            <Prediction
-              {...{ estimate, cost, unproven }}
-              baseline={mean ? point.baseline : point.baseline_percentiles?.[metric]}
-            />
-          ) : (
-            `No experiment went beyond ${percent(largestSpeedup(curve))}.`
-          )}
-        </output>
-      </div>
+        legend={legendOf(plot)}
+      />
+      <Prediction
+        {...{ target, curve, speedup, estimate, cost }}
+        baseline={mean ? point.baseline : point.baseline_percentiles?.[metric]}
+        onChange={(percents) => change({ speedup: percents })}
+      />
       <Numbers target={target} curve={curve} />
       {target.location !== name && <p class="path">{target.location}</p>}
+      {target.function && ![name, aside].includes(target.function) && <WholeName name={target.function} />}
       {source && target.line != null && <SourceView source={source} line={target.line} margin={margin} />}
     </section>
   );

@@ -2,10 +2,11 @@
 import { useMemo } from "preact/hooks";
 import { targetsCsv } from "../../model/csv";
 import { headlineGain, sharedRange } from "../../model/estimate";
-import { decimal, gainInterval, percent, signedPercent, type Namer } from "../../model/format";
+import { gainInterval, percent, signedPercent } from "../../model/format";
+import { labels, type Namer } from "../../model/names";
 import { SORTS, type Ranked, type Sort } from "../../model/ranking";
 import type { Kind, Point, Target } from "../../model/report";
-import { KIND_NAMES, labels } from "../../model/wording";
+import { briefGain, KIND_NAMES } from "../../model/wording";
 import { Bar, RowName, Search, Select } from "../controls";
 import { saveCsv } from "../download";
 import { RowList } from "../row_list";
@@ -91,9 +92,8 @@ export function TargetTable({ point, kind, rows, sort, selected, short, viewing,
             <th class="rank">#</th>
             <th>{KIND_NAMES[kind]}</th>
             <th class="curve wide">Curve</th>
-            <th class="gain">{selected?.verdict ? "Gain at best" : "Highest point"}</th>
+            <th class="gain">Gain at best</th>
             <th class="share">Samples</th>
-            {point.before && <th class="change wide">Slope, before → now</th>}
           </>
         }
         cells={({ rank, target }) => (
@@ -112,17 +112,17 @@ export function TargetTable({ point, kind, rows, sort, selected, short, viewing,
             </td>
             <td>
               <Gain target={target} scale={scale} />
+              {point.before && (
+                <small class="was">
+                  {target.before ? `was ${briefGain(target.before, "not known")}` : "no earlier result"}
+                </small>
+              )}
             </td>
             <td>
               <Bar share={(target.sample_share ?? 0) / scale} tone="tone-samples">
                 {percent(target.sample_share ?? 0)}
               </Bar>
             </td>
-            {point.before && (
-              <td class="wide">
-                {target.before ? decimal(target.before.slope ?? 0) : "new"} → {decimal(target.slope ?? 0)}
-              </td>
-            )}
           </>
         )}
       />

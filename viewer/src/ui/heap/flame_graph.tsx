@@ -1,10 +1,19 @@
-// Every stack of a snapshot, callers above callees.
+// Every stack of a snapshot, or what each has gained since another, callers above callees.
 import * as Plot from "@observablehq/plot";
 import { useMemo } from "preact/hooks";
-import { callAt, callName, flameBoxes, flameTree, largestFirst, type FlameBox } from "../../model/call_tree";
+import {
+  callAt,
+  callName,
+  flameBoxes,
+  flameTree,
+  largestFirst,
+  type FlameBox,
+  type Stacks,
+} from "../../model/call_tree";
 import { percent } from "../../model/format";
-import type { Heap, Measure, Snapshot } from "../../model/heap_report";
-import { amount, MEASURE_NAMES, snapshotLabel } from "../../model/heap_sites";
+import type { Heap, Measure } from "../../model/heap_report";
+import { amountOver, MEASURE_NAMES, spanLabel, type Span } from "../../model/heap_sites";
+import { briefName } from "../../model/names";
 import { Select } from "../controls";
 import { Figure } from "../figure";
 import type { Viewing } from "../use_view";
@@ -18,31 +27,33 @@ const SITE = { name: "the selected site's function", colour: "var(--flame-site)"
 
 interface Props {
   heap: Heap;
-  snapshot: Snapshot;
+  stacks: Stacks;
+  /** Of the stacks. */
+  span: Span;
   measure: Measure;
   siteFunction: string | undefined;
   viewing: Viewing;
 }
 
-export function FlameGraph({ heap, snapshot, measure, siteFunction, viewing: { view, change } }: Props) {
-  const root = useMemo(() => flameTree(heap, snapshot, measure), [heap, snapshot, measure]);
+export function FlameGraph({ heap, stacks, span, measure, siteFunction, viewing: { view, change } }: Props) {
+  const root = useMemo(() => flameTree(heap, stacks), [heap, stacks]);
   const zoomed = callAt(heap, root, Number(view.zoom ?? -1));
   const zoom = (node: number) => change({ zoom: node < 0 ? undefined : String(node) });
-  const title = `${MEASURE_NAMES[measure]} by call stack: ${snapshotLabel(snapshot)}`;
-  if (root.value === 0) return null;
+  const title = `${MEASURE_NAMES[measure]}${span.from ? " gained, by the call stacks that grew" : " by call stack"}: ${spanLabel(span)}`;
+  if (root.value === 0) return span.from ? <p class="card quiet">No call stack grew {spanLabel(span)}.</p> : null;
 
   const options = (width: number): Plot.PlotOptions => {
     const boxes = flameBoxes(zoomed, 2 / width);
     const rows = (boxes.at(-1)?.depth ?? 0) + 1;
     const text = ({ call, left, right }: FlameBox) => {
       const room = Math.floor(((right - left) * width - 8) / CHARACTER_WIDTH);
-      const name = callName(call);
+      const name = briefName(callName(call));
       return room < 3 ? "" : name.length <= room ? name : `${name.slice(0, room - 1)}…`;
     };
     const fill = ({ call: { frame } }: FlameBox) =>
       (siteFunction && frame?.function === siteFunction ? SITE : frame?.user ? USER : OTHER).colour;
     const describe = ({ call }: FlameBox) =>
-      `${callName(call)}\n${amount(measure, call.value)} (${percent(call.value / root.value)})`;
+      `${callName(call)}\n${amountOver(span, measure, call.value)} (${percent(call.value / root.value)})`;
     // Plot's own pointer picks the nearest centre, which for a wide box is often another's.
     const clickable: Plot.RenderFunction = (index, scales, values, dimensions, context, next) => {
       const group = next?.(index, scales, values, dimensions, context) ?? null;
@@ -83,18 +94,22 @@ export function FlameGraph({ heap, snapshot, measure, siteFunction, viewing: { v
         <Select
           label="Zoom"
           value={String(zoomed.node)}
-          options={choices.map((call) => [String(call.node), `${call.parent === zoomed ? "↳ " : ""}${callName(call)}`])}
+          options={choices.map((call) => [
+            String(call.node),
+            `${call.parent === zoomed ? "↳ " : ""}${briefName(callName(call))}`,
+          ])}
           onChange={(node) => zoom(Number(node))}
         />
         {zoomed !== root && <button onClick={() => zoom(-1)}>Show all</button>}
       </div>
-      <Figure title={title} fileName="causal-flame-graph" options={options} savedLegend={[USER, OTHER, SITE]}>
-        {[USER, OTHER, SITE].map(({ name, colour }) => (
-          <span style={{ "--key": colour }}>
-            <i class="key-box" /> {name}
-          </span>
-        ))}
-      </Figure>
+      <Figure
+        key={zoomed.node}
+        title={title}
+        fileName="causal-flame-graph"
+        options={options}
+        legend={[USER, OTHER, SITE].map((key) => ({ ...key, shape: "box" }))}
+        scrolls
+      />
     </section>
   );
 }

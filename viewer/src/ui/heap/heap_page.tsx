@@ -1,10 +1,23 @@
 // The page for a heap file: the answer, memory over time, then one snapshot by site and by stack.
 import { useMemo } from "preact/hooks";
-import { nearestWithStacks } from "../../model/call_tree";
+import { nearestWithStacks, stacksOf } from "../../model/call_tree";
 import type { HeapContent } from "../../model/content";
-import { bytes, percent, shortNames, whole, type Namer } from "../../model/format";
+import { bytes, percent, whole } from "../../model/format";
 import { MEASURES, type Process, type Snapshot } from "../../model/heap_report";
-import { amount, heapAnswer, MEASURE_NAMES, peakOf, siteRows, sitesCsv, snapshotLabel } from "../../model/heap_sites";
+import {
+  amount,
+  amountOver,
+  fullestFor,
+  heapAnswer,
+  MEASURE_NAMES,
+  peakOf,
+  siteRows,
+  sitesCsv,
+  snapshotLabel,
+  spanLabel,
+  spanOf,
+} from "../../model/heap_sites";
+import { labels, shortNames, type Namer } from "../../model/names";
 import { oneOf } from "../../model/view";
 import { Bar, RowName, Search, Select, Summary } from "../controls";
 import { saveCsv } from "../download";
@@ -27,6 +40,7 @@ interface SnapshotProps extends Props {
   snapshots: Snapshot[];
   snapshot: Snapshot;
   short: Namer;
+  selectSite: (location: string) => void;
 }
 
 function totals({ live_bytes, live_blocks, allocator, resident_bytes }: Snapshot): string {
@@ -40,16 +54,18 @@ function totals({ live_bytes, live_blocks, allocator, resident_bytes }: Snapshot
     .join(" · ");
 }
 
-function AtSnapshot({ content: { heap, sources }, snapshots, snapshot, short, viewing }: SnapshotProps) {
+function AtSnapshot({ content: { heap, sources }, snapshots, snapshot, short, viewing, selectSite }: SnapshotProps) {
   const { view, change } = viewing;
   const measure = oneOf(MEASURES, view.metric);
   const since = snapshots.find(({ index }) => String(index) === view.since);
-  const rows = useMemo(
-    () => siteRows(snapshot, since, measure, view.search ?? ""),
-    [snapshot, since, measure, view.search],
-  );
+  const span = useMemo(() => spanOf(snapshot, since), [snapshot, since]);
+  const rows = useMemo(() => siteRows(span.to, span.from, measure, view.search ?? ""), [span, measure, view.search]);
   const selected = rows.find(({ site }) => site.location === view.target) ?? rows[0];
-  const stacked = nearestWithStacks(snapshots, snapshot);
+  const stacked = {
+    from: span.from && nearestWithStacks(snapshots, span.from),
+    to: nearestWithStacks(snapshots, span.to),
+  };
+  const stacks = useMemo(() => stacksOf(stacked.to, stacked.from, measure), [stacked.to, stacked.from, measure]);
   const choices = snapshots.map((each) => [String(each.index), snapshotLabel(each)] as const);
   const others = (["live_bytes", "allocated_bytes", "live_blocks"] as const)
     .filter((each) => each !== measure)
@@ -57,7 +73,7 @@ function AtSnapshot({ content: { heap, sources }, snapshots, snapshot, short, vi
   return (
     <>
       <section class="card" aria-label="Memory over time">
-        <Timeline snapshots={snapshots} selected={snapshot} short={short} change={change} />
+        <Timeline snapshots={snapshots} selected={snapshot} {...{ short, change, selectSite }} />
       </section>
       <div class="context">
         <Select
@@ -78,13 +94,13 @@ function AtSnapshot({ content: { heap, sources }, snapshots, snapshot, short, vi
           options={MEASURES.map((each) => [each, MEASURE_NAMES[each]])}
           onChange={(metric) => change({ metric })}
         />
-        <span>{totals(snapshot)}</span>
+        {since ? <b class="span">Change {spanLabel(span)}</b> : <span>{totals(snapshot)}</span>}
       </div>
       <div class="columns">
-        <section class="card" aria-label="Sites">
+        <section class="card ranking" aria-label="Sites">
           <div class="toolbar">
             <Search value={view.search ?? ""} onChange={(search) => change({ search })} />
-            <button onClick={() => saveCsv(`causal-heap-${snapshot.name}`, sitesCsv(rows, since && measure))}>
+            <button onClick={() => saveCsv(`causal-heap-${span.to.name}`, sitesCsv(rows, since && measure))}>
               Save CSV
             </button>
           </div>
@@ -105,8 +121,7 @@ function AtSnapshot({ content: { heap, sources }, snapshots, snapshot, short, vi
               <>
                 <td>
                   <RowName
-                    name={short(site.location)}
-                    aside={site.function}
+                    {...labels(site, short)}
                     location={site.location}
                     selected={site === selected?.site}
                     onSelect={() => change({ target: site.location })}
@@ -114,7 +129,7 @@ function AtSnapshot({ content: { heap, sources }, snapshots, snapshot, short, vi
                 </td>
                 <td>
                   <Bar share={value / (rows[0]?.value ?? 0)} tone={value < 0 ? "tone-samples" : "tone-gain"}>
-                    <b>{(since && value > 0 ? "+" : "") + amount(measure, value)}</b>
+                    <b>{amountOver(span, measure, value)}</b>
                   </Bar>
                 </td>
                 {others.map((each) => (
@@ -124,9 +139,9 @@ function AtSnapshot({ content: { heap, sources }, snapshots, snapshot, short, vi
             )}
           />
         </section>
-        {selected && <SiteDetail {...{ heap, snapshot, stacked, measure, sources, short }} site={selected.site} />}
+        {selected && <SiteDetail {...{ heap, span, stacks, stacked, measure, sources, short }} site={selected.site} />}
       </div>
-      <FlameGraph {...{ heap, measure, viewing }} snapshot={stacked} siteFunction={selected?.site.function} />
+      <FlameGraph {...{ heap, stacks, measure, viewing }} span={stacked} siteFunction={selected?.site.function} />
     </>
   );
 }
@@ -145,6 +160,12 @@ export function HeapPage({ content, viewing }: Props) {
     [heap, index],
   );
   const snapshot = snapshots.find((each) => String(each.index) === view.snapshot) ?? peakOf(snapshots);
+  // A site that holds nothing in this snapshot is shown in one where it does.
+  const selectSite = (location: string) => {
+    const isHere = snapshot?.sites.some((site) => site.location === location && site.live_bytes > 0);
+    const shown = isHere ? snapshot : fullestFor(snapshots, location);
+    change({ target: location, search: undefined, snapshot: shown && String(shown.index) });
+  };
   const counting = heap.sample_bytes ? `Estimated from a sample every ${bytes(heap.sample_bytes)}` : "Exact";
 
   return (
@@ -161,7 +182,7 @@ export function HeapPage({ content, viewing }: Props) {
         <Headline {...heapAnswer(process, snapshots, short)} />
         <Notes notes={heap.notes} />
       </section>
-      {snapshot && <AtSnapshot {...{ content, snapshots, snapshot, short, viewing }} />}
+      {snapshot && <AtSnapshot {...{ content, snapshots, snapshot, short, viewing, selectSite }} />}
       <div class="columns">
         <Summary
           title="Growing steadily"
@@ -169,12 +190,7 @@ export function HeapPage({ content, viewing }: Props) {
           rows={(process?.growing ?? [])
             .slice(0, MOST_ROWS)
             .map((site) => [
-              <RowName
-                name={short(site.location)}
-                aside={site.function}
-                location={site.location}
-                onSelect={() => change({ target: site.location, search: undefined })}
-              />,
+              <RowName {...labels(site, short)} location={site.location} onSelect={() => selectSite(site.location)} />,
               bytes(site.bytes),
               bytes(site.bytes_per_second),
             ])}

@@ -1,31 +1,33 @@
 // The selected site: who calls it, and its source.
 import { useMemo, useState } from "preact/hooks";
-import { callerTree, callName, largestFirst, type Call } from "../../model/call_tree";
-import { bytes, counted, interval, type Namer } from "../../model/format";
-import type { Heap, Measure, Site, Snapshot } from "../../model/heap_report";
-import { amount, MEASURE_NAMES, snapshotLabel } from "../../model/heap_sites";
+import { callerTree, callName, largestFirst, type Call, type Stacks } from "../../model/call_tree";
+import { bytes, counted, interval } from "../../model/format";
+import type { Heap, Measure, Site } from "../../model/heap_report";
+import { amountOver, MEASURE_NAMES, siteRows, snapshotLabel, spanLabel, type Span } from "../../model/heap_sites";
+import { briefName, labels, type Namer } from "../../model/names";
 import type { Source } from "../../model/source";
+import { WholeName } from "../controls";
 import { SourceView } from "../source_view";
 
 interface CallersProps {
   calls: Call[];
-  measure: Measure;
+  show: (value: number) => string;
   short: Namer;
 }
 
-function CallLine({ call, measure, short }: Omit<CallersProps, "calls"> & { call: Call }) {
+function CallLine({ call, show, short }: Omit<CallersProps, "calls"> & { call: Call }) {
   const { frame } = call;
   const place = frame?.file ? short(frame.location) + (frame.column ? `:${frame.column}` : "") : "";
   return (
     <span class="call" title={`${callName(call)} ${frame?.location ?? ""}`}>
       <span>
-        <code>{callName(call)}</code>{" "}
+        <code>{briefName(callName(call))}</code>{" "}
         <small>
           {place}
           {frame?.inlined && " (inlined)"}
         </small>
       </span>
-      <span>{amount(measure, call.value)}</span>
+      <span>{show(call.value)}</span>
     </span>
   );
 }
@@ -70,45 +72,52 @@ function Callers({ calls, ...rest }: CallersProps) {
 interface Props {
   heap: Heap;
   site: Site;
-  snapshot: Snapshot;
-  /** The snapshot whose stacks are shown. */
-  stacked: Snapshot;
+  span: Span;
+  stacks: Stacks;
+  /** Of the stacks: the nearest snapshots that have any. */
+  stacked: Span;
   measure: Measure;
   sources: Source[];
   short: Namer;
 }
 
-export function SiteDetail({ heap, site, snapshot, stacked, measure, sources, short }: Props) {
-  const callers = useMemo(() => callerTree(heap, stacked, measure, site.location), [heap, stacked, measure, site]);
+export function SiteDetail({ heap, site, span, stacks, stacked, measure, sources, short }: Props) {
+  const callers = useMemo(() => callerTree(heap, stacks, site.location), [heap, stacks, site.location]);
+  const everySite = useMemo(() => siteRows(span.to, span.from, measure, ""), [span, measure]);
+  const show = (value: number) => amountOver(span, measure, value);
+  const { name, aside } = labels(site, short);
+  const nearest = stacked.to !== span.to || stacked.from !== span.from;
   const frame = heap.frames.find(({ location }) => location === site.location);
   const source = sources.find(({ file }) => file === frame?.file);
   const bounds = interval(site.live_bytes_low, site.live_bytes_high, bytes);
   const margin = (line: number) => {
-    const there = snapshot.sites.find(({ location }) => location === `${source?.file ?? ""}:${line}`);
-    return there && <b>{amount(measure, there[measure])}</b>;
+    const there = everySite.find((row) => row.site.location === `${source?.file ?? ""}:${line}`);
+    return there && <b>{show(there.value)}</b>;
   };
   return (
     <section class="card detail" aria-label="Selected site">
       <h2>
-        <code>{short(site.location)}</code> <small>{site.function}</small>
+        <code>{name}</code> <small>{aside}</small>
       </h2>
       <p>
-        Holds <b>{bytes(site.live_bytes)}</b>
+        {span.from ? `By ${snapshotLabel(span.to)} it holds` : "Holds"} <b>{bytes(site.live_bytes)}</b>
         {bounds && ` (95% interval: ${bounds})`} in {counted(site.live_blocks, "block")}, and has allocated{" "}
         {bytes(site.allocated_bytes)} in {counted(site.allocated_blocks, "block")}.
       </p>
-      {callers.value > 0 && (
+      {callers.children.size > 0 && (
         <>
           <p class="quiet">
-            {MEASURE_NAMES[measure]} by caller, from the site outwards: {snapshotLabel(stacked)}
-            {stacked !== snapshot && ", the nearest snapshot with stacks"}
+            {MEASURE_NAMES[measure]}
+            {span.from && ", change"} by caller, from the site outwards: {spanLabel(stacked)}
+            {nearest && ", the nearest with stacks"}
           </p>
           <ul class="callers" tabIndex={0} aria-label="Callers">
-            <Callers calls={largestFirst(callers)} measure={measure} short={short} />
+            <Callers calls={largestFirst(callers)} show={show} short={short} />
           </ul>
         </>
       )}
       <p class="path">{site.location}</p>
+      {site.function !== aside && <WholeName name={site.function} />}
       {source && frame?.line != null && <SourceView source={source} line={frame.line} margin={margin} />}
     </section>
   );

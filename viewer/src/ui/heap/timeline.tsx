@@ -1,11 +1,13 @@
 // Live memory over time, stacked by site.
 import * as Plot from "@observablehq/plot";
 import { useMemo } from "preact/hooks";
-import { bytes, duration, type Namer } from "../../model/format";
+import { bytes, duration } from "../../model/format";
 import type { Snapshot } from "../../model/heap_report";
 import { layers, snapshotLabel } from "../../model/heap_sites";
+import type { Namer } from "../../model/names";
 import type { View } from "../../model/view";
 import { Figure } from "../figure";
+import { showDetail } from "../show_detail";
 
 // Okabe and Ito's palette for colour-blind readers.
 const COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442"];
@@ -15,9 +17,10 @@ interface Props {
   selected: Snapshot;
   short: Namer;
   change: (view: View) => void;
+  selectSite: (location: string) => void;
 }
 
-export function Timeline({ snapshots, selected, short, change }: Props) {
+export function Timeline({ snapshots, selected, short, change, selectSite }: Props) {
   const stacked = useMemo(() => layers(snapshots, COLOURS.length), [snapshots]);
   const named = stacked.map((layer, index) => ({
     ...layer,
@@ -81,18 +84,19 @@ export function Timeline({ snapshots, selected, short, change }: Props) {
       title="Live memory over time, stacked by allocation site"
       fileName="causal-heap"
       options={options}
-      savedLegend={named}
+      legend={named.map(({ location, name, colour }) => ({
+        name,
+        colour,
+        shape: "box",
+        onClick:
+          location === undefined
+            ? undefined
+            : () => {
+                selectSite(location);
+                showDetail();
+              },
+      }))}
       onPick={(snapshot) => change({ snapshot: String((snapshot as Snapshot).index) })}
-    >
-      {named.map(({ location, name, colour }) => (
-        <button
-          disabled={!location}
-          style={{ "--key": colour }}
-          onClick={() => change({ target: location, search: undefined })}
-        >
-          <i class="key-box" /> {name}
-        </button>
-      ))}
-    </Figure>
+    />
   );
 }
