@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Unpacks a Debian source package into a folder, without needing root or deb-src lines in the system's lists.
+# Downloads a Debian source package into a folder, without needing root or deb-src lines in the system's lists.
 # Usage: fetch_source.sh PACKAGE FOLDER
 set -euo pipefail
 
@@ -18,7 +18,6 @@ if [[ ! -s $apt/sources/debian.list ]]; then
   apt-get "${options[@]}" update
 fi
 
-download=$(mktemp -d)
-trap 'rm -rf "$download"' EXIT
-(cd "$download" && apt-get "${options[@]}" source "$package" >/dev/null)
-mv "$download"/*/ "$folder"
+mkdir -p "$folder"
+cd "$folder"
+apt-get "${options[@]}" source --download-only "$package" >/dev/null

@@ -10,7 +10,11 @@ work=${CAUSAL_WORK:-$here/../../build/real}
 mkdir -p "$work"
 cd "$work"
 
-[[ -d sqlite3 ]] || "$here/fetch_source.sh" sqlite3 sqlite3
+if [[ ! -d sqlite3 ]]; then
+  "$here/fetch_source.sh" sqlite3 download
+  dpkg-source --extract download/sqlite3_*.dsc sqlite3 >/dev/null
+  rm -r download
+fi
 cd sqlite3
 [[ -f sqlite3.c ]] || { ./configure --disable-tcl && make sqlite3.c; } >/dev/null
 [[ -f unchanged.o ]] || cc -O2 -g -c sqlite3.c -o unchanged.o
