@@ -72,15 +72,15 @@ perf_event_attr attributes_for(const Encoding& encoding, const Place& place, con
 }
 
 Opened open_event(perf_event_attr attributes, const Place& place, int leader) {
-  if (total_refusal()) return {Descriptor(), EPERM};
+  if (total_refusal()) return {process::Descriptor(), EPERM};
   const bool in_cgroup = place.cgroup >= 0;
   const unsigned long flags = PERF_FLAG_FD_CLOEXEC | (in_cgroup ? PERF_FLAG_PID_CGROUP : 0);
   for (;;) {
     const long number =
         syscall(SYS_perf_event_open, &attributes, in_cgroup ? place.cgroup : place.thread, place.cpu, leader, flags);
-    if (number >= 0) return {Descriptor(static_cast<int>(number))};
+    if (number >= 0) return {process::Descriptor(static_cast<int>(number))};
     const int failure = errno;
-    if (failure != EMFILE || !raise_descriptor_limit()) return {Descriptor(), failure};
+    if (failure != EMFILE || !raise_descriptor_limit()) return {process::Descriptor(), failure};
   }
 }
 

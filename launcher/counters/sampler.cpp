@@ -67,7 +67,7 @@ bool Sampler::map_rings(std::size_t pages, const SampleLayout& layout) {
     const int owner = owners[source.cpu];
     if (owner != source.descriptor.number() &&
         ioctl(source.descriptor.number(), PERF_EVENT_IOC_SET_OUTPUT, owner) != 0) {
-      reason_ = refusal_reason(errno, {}, {});
+      reason_ = refusal_reason(errno, {}, {}, {});
     }
   }
   return true;
