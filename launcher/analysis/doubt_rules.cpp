@@ -48,7 +48,6 @@ constexpr auto kRules = std::to_array<DoubtRule>({
     {"hot", "a progress point was too hot for a breakpoint", kWidens, kFew, kFew},
     {"lost", "samples were lost", kWidens, kFew, kFew},
     {"lost-switches", "records of context switches were lost", kWidens, kFew, kFew},
-    {"lost-waits", "some waits went unrecorded", kWidens, {}, kFew},
     {"drift", "speedups are compared with other runs", kWidens, {kDriftBetweenRuns}, {kDriftBetweenRuns}},
     {"stalls", "rare stalls were left out", kWidens},  // It reaches down by their share of the time.
 });

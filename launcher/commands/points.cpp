@@ -46,14 +46,16 @@ int execute(const RunOptions& options, const cli::Words& words) {
   const InjectedLaunch launch(program, lab, supervisor);
   supervisor.start(launch.get());
   const std::vector<Suggestion> suggestions = survey_points(lab, supervisor);
-  supervisor.finish();
   supervisor.close();
+  if (!suggestions.empty()) print(suggestions, words);
+  std::fflush(stdout);
+  if (options.duration) supervisor.end_run();
+  options.duration ? supervisor.finish() : supervisor.let_finish();
   if (suggestions.empty()) {
     throw Error("no place was reached steadily, between 10 and 20,000 times a second",
                 "The program must work for at least a second; skip a slow start with --warmup. "
                 "A short command needs no progress point: use `causal run --end-to-end --runs 50`.");
   }
-  print(suggestions, words);
   return 0;
 }
 
@@ -71,7 +73,7 @@ cli::Command points() {
       .execute = [options](const cli::Words& words) { return execute(*options, words); },
   };
   command.options.push_back(
-      {"--duration", "SECONDS", "End the program after this long at most (default: 10).", &options->duration});
+      {"--duration", "SECONDS", "End the program once the points are found, or after this long (default: let it finish).", &options->duration});
   return command;
 }
 

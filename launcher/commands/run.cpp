@@ -21,14 +21,15 @@ constexpr const char* kDefaultOutput = "profile.jsonl";
 constexpr double kDefaultPrecision = 2;
 constexpr std::size_t kRowsInSummary = 5;
 
-profile::Startup describe_run(const Program& program, bool use_perf) {
+profile::Startup describe_run(const Program& program, bool use_perf, const std::string& label) {
   return {std::chrono::system_clock::now().time_since_epoch(),
           program.arguments,
           symbols::current_folder(),
           process::host_name(),
           process::describe_machine(),
           use_perf ? "perf" : "timer",
-          process::job_rank()};
+          process::job_rank(),
+ label};
 }
 
 report::Request own_records(const std::string& output, const profile::Writer& writer) {
@@ -42,7 +43,7 @@ bool is_sure(const Laboratory& lab, std::size_t point, double precision, const s
   if (!writer.can_be_read_back()) return true;
   const analysis::Report result = report::build(own_records(output, writer));
   if (result.points.empty() || result.points.front().targets.empty()) return false;
-  const auto& interval = result.points.front().targets.front().best_gain.interval;
+  const auto& interval = result.points.front().targets.front().noise;
   return interval && interval->high - interval->low <= 2 * precision;
 }
 
@@ -63,6 +64,10 @@ process::Exit profile_program(const RunOptions& options, const cli::Words& words
   const std::optional<process::Refusal> refusal = options.sampler == "timer" ? std::nullopt : process::perf_refusal();
   if (refusal && options.sampler == "perf")
     throw Error("perf events are refused: " + refusal->cause, refusal->remedy + " Or use --sampler timer.");
+  if (refusal && process::cpu_timers_interrupt_calls()) {
+    throw Error("perf events are refused, and this kernel's CPU timers would interrupt the program's system calls: " + refusal->cause,
+                refusal->remedy + " If the program copes with EINTR, use --sampler timer.");
+  }
   const bool use_perf = options.sampler != "timer" && !refusal;
 
   Laboratory lab(program, question, use_perf);
@@ -70,7 +75,7 @@ process::Exit profile_program(const RunOptions& options, const cli::Words& words
                                                           : options.legacy_format ? "profile.coz"
                                                                                   : kDefaultOutput);
   profile::Writer writer(output, options.legacy_format ? profile::Format::kLegacy : profile::Format::kJsonLines);
-  writer.write(describe_run(program, use_perf));
+  writer.write(describe_run(program, use_perf, options.label));
   Supervisor supervisor(lab, writer, time_limit, options.verbose);
   if (options.until_sure) {
     supervisor.end_when([&] {
@@ -84,14 +89,7 @@ process::Exit profile_program(const RunOptions& options, const cli::Words& words
 
   const bool repeats_until_limit = options.end_to_end && (options.until_sure || time_limit);
   const std::int64_t runs = options.runs.value_or(repeats_until_limit ? std::numeric_limits<std::int64_t>::max() : 1);
-  Conductor conductor(lab, supervisor);
-  process::Exit exit = conductor.conduct(launch.get(), runs == 1);
-  // A run that ends otherwise than the first did has not done the same work.
-  const int first_code = exit.code;
-  for (std::int64_t run = 1; run < runs && exit.signal == 0 && exit.code == first_code && !supervisor.is_over();
-       ++run) {
-    exit = conductor.conduct(launch.get(), false);
-  }
+  const process::Exit exit = Conductor(lab, supervisor, runs).conduct(launch.get());
   supervisor.close();
   try {
     if (supervisor.experiments() > 0 && writer.failure().empty()) summarise(output, writer);

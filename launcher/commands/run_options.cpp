@@ -68,6 +68,7 @@ std::vector<cli::Option> RunOptions::all_options() {
   std::vector<cli::Option> options = {
       {"-o,--output", "FILE",
        "Append to this profile; %h, %p and %r stand for host, process and rank (default: profile.jsonl).", &output},
+      {"--label", "TEXT", "Name this build or load, so that the report keeps it apart from others.", &label},
       {"-p,--progress", "PLACE", "Count visits to FILE:LINE or to a function, by a hardware breakpoint. Repeatable.",
        &progress},
       {"--end-to-end", "", "Measure the time of the whole run, which needs no progress point.", &end_to_end},

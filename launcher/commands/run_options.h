@@ -7,7 +7,7 @@
 namespace causal::commands {
 
 struct RunOptions {
-  std::string output;
+  std::string output, label;
   symbols::Scope scope;
   cli::Words by, fixed_lines, fixed_functions, progress;
   std::string speedups;

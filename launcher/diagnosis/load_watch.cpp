@@ -4,21 +4,13 @@
 
 namespace causal::diagnosis {
 
-void LoadWatch::look(const std::vector<int>& processes, unsigned known_threads) {
+void LoadWatch::look(const std::vector<int>& processes) {
   std::map<int, std::chrono::milliseconds> cpu;
   std::chrono::milliseconds own{};
-  int threads = 0;
   for (const int id : processes) {
-    const process::Usage usage = process::usage_of(id);
-    cpu[id] = usage.cpu;
-    own += std::max(usage.cpu - cpu_[id], {});
-    threads += usage.threads;
+    cpu[id] = process::cpu_time_of(id);
+    own += std::max(cpu[id] - cpu_[id], {});
   }
-  // The runtime's helper threads come and go, so an excess must be seen twice.
-  const int excess = threads - static_cast<int>(std::min(known_threads, 1U << 30));
-  unknown_threads_ = std::max(unknown_threads_, std::min(excess, last_excess_));
-  last_excess_ = excess;
-
   const process::ProcessorTime machine = process::processor_time();
   const auto busy = static_cast<double>((machine.busy - machine_.busy).count());
   const auto idle = static_cast<double>((machine.idle - machine_.idle).count());

@@ -1,4 +1,4 @@
-// Watches, through /proc, for work that the run does not control: other programs, and threads that it did not start.
+// Watches, through /proc, for what the run does not control: other programs, the host, and the kernel's placing of threads.
 #pragma once
 
 #include <map>
@@ -10,8 +10,8 @@ namespace causal::diagnosis {
 
 class LoadWatch {
  public:
-  // Call it about once a second, with the run's live processes and the number of threads that it has ever known.
-  void look(const std::vector<int>& processes, unsigned known_threads);
+  // Call it about once a second, with the run's live processes.
+  void look(const std::vector<int>& processes);
 
   // The run has been stopped since the last look, so what the machine did meanwhile does not matter.
   void skip() { machine_ = {}; }
@@ -24,7 +24,6 @@ class LoadWatch {
   double packed_share() const { return elapsed_ > 0 ? packed_ / elapsed_ : 0; }
   // The same, while less was idle.
   double queued_share() const { return elapsed_ > 0 ? queued_ / elapsed_ : 0; }
-  int unknown_threads() const { return unknown_threads_; }
 
  private:
   process::ProcessorTime machine_;
@@ -36,8 +35,6 @@ class LoadWatch {
   double packed_ = 0;
   double queued_ = 0;
   double elapsed_ = 0;
-  int last_excess_ = 0;
-  int unknown_threads_ = 0;
 };
 
 }  // namespace causal::diagnosis

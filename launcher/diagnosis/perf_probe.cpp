@@ -11,6 +11,8 @@
 #include <utility>
 #include <vector>
 
+#include "session/layout.h"
+
 namespace causal::diagnosis {
 namespace {
 
@@ -26,9 +28,9 @@ int open_on_self(perf_event_attr attributes) {
 // An event on the calling thread that signals it at each overflow, as the runtime's do.
 class SignallingEvent {
  public:
-  explicit SignallingEvent(const perf_event_attr& attributes)
+  explicit SignallingEvent(const perf_event_attr& attributes, bool sends_signals = true)
       : previous_(std::signal(SIGURG, [](int) { signals = signals + 1; })), descriptor_(open_on_self(attributes)) {
-    if (!is_open()) return;
+    if (!is_open() || !sends_signals) return;
     const f_owner_ex owner{F_OWNER_TID, gettid()};
     fcntl(descriptor_, F_SETOWN_EX, &owner);
     fcntl(descriptor_, F_SETSIG, SIGURG);
@@ -94,8 +96,8 @@ std::optional<std::chrono::nanoseconds> breakpoint_cost() {
   perf_event_attr attributes{.type = PERF_TYPE_BREAKPOINT, .sample_period = 1};
   attributes.bp_type = HW_BREAKPOINT_X;
   attributes.bp_addr = reinterpret_cast<std::uintptr_t>(&trapped_function);
-  attributes.bp_len = sizeof(long);
-  const SignallingEvent event(attributes);
+  attributes.bp_len = session::kInstructionBreakpointLength;
+  const SignallingEvent event(attributes, session::kBreakpointsSignal);
   if (!event.is_open()) return std::nullopt;
   std::vector<std::chrono::nanoseconds> times(101);
   for (auto& time : times) {

@@ -122,18 +122,8 @@ void add_losses(const Facts& facts, Notes& notes) {
   if (facts.lost_switch_records > kFewLosses) {
     notes.push_back({"lost-switches",
                      fmt::format("records of context switches were lost: {}", facts.lost_switch_records),
-                     "Some waits were taken for preemption, so gains may be off by a few points. Check a fix with "
+                     "The waits among them had to be estimated, so gains may be off by a few points. Check a fix with "
                      "`causal bench`."});
-  }
-  if (facts.lost_waits > kFewLosses) {
-    notes.push_back({"lost-waits", fmt::format("some waits went unrecorded: {}", facts.lost_waits),
-                     "Lines that wait may gain more than is said. Leave the launcher a little processor time."});
-  }
-  if (facts.processes_ended_by_limit > 0) {
-    notes.push_back(
-        {"limit",
-         fmt::format("the time limit ended processes that were still at work: {}", facts.processes_ended_by_limit),
-         "What they would have done later is not in the profile. Raise the limit to see it."});
   }
 }
 
@@ -178,16 +168,12 @@ void add_gaps(const Facts& facts, Notes& notes) {
          fmt::format("some threads fell back to timers: {} ({})", facts.timer_threads, std::strerror(facts.perf_error)),
          "Their samples are coarser. Each perf thread locks 16 KB: raise `ulimit -l`."});
   }
-  if (facts.is_timer_only) {
-    notes.push_back({"timer-only", "only CPU timers sample the program",
-                     "Gains may be off by a few points. `causal doctor` says how to allow perf events."});
-  }
   if (facts.unsampled_threads > 0 || facts.unknown_threads > 0) {
     notes.push_back(
         {"unsampled", fmt::format("some threads went unsampled: {}", facts.unsampled_threads + facts.unknown_threads),
          facts.unsampled_threads > 0 ? "No timer was left for them, so gains may be understated: raise `ulimit -i`."
-                                     : "They were not made by pthread_create, so they never pause. If they do much of "
-                                       "the work, gains are wrong."});
+                                     : "They never pause, so gains beside them would be wrong. Threads that libc did not "
+                                       "make cannot be sampled; others need perf events."});
   }
   if (facts.lost_samples > 1000) {
     notes.push_back({"lost", fmt::format("the launcher fell behind: {} samples were lost", facts.lost_samples),

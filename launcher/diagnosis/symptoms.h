@@ -25,7 +25,6 @@ struct Facts {
   int fatal_signal = 0;      // The program died of it.
   unsigned runs = 0;         // Of the program, so far.
   unsigned failed_runs = 0;  // Those that crashed, or ended otherwise than the first.
-  unsigned processes_ended_by_limit = 0;
   bool by_function = false;  // Functions are targets, so debug information is not needed.
 
   unsigned processes = 0;
@@ -37,8 +36,6 @@ struct Facts {
   int unknown_threads = 0;
   std::uint64_t lost_samples = 0;
   std::uint64_t lost_switch_records = 0;
-  std::uint64_t lost_waits = 0;
-  bool is_timer_only = false;
   bool is_rank_of_larger_job = false;  // One of several MPI ranks, each under its own launcher.
   bool uses_gpu = false;
   bool uses_asynchronous_io = false;

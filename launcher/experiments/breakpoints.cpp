@@ -22,6 +22,7 @@ std::vector<symbols::FileAddress> entries_of(const Place& place, symbols::Binary
 bool Breakpoints::is_available() {
   if (!has_tried_ && session_.orders().period.get() > 0ns) cost_ = diagnosis::breakpoint_cost();
   has_tried_ = true;
+  session_.orders().breakpoint_cost.set(cost());
   return cost_.has_value();
 }
 
@@ -50,7 +51,7 @@ std::size_t Breakpoints::count_visits(const std::string& name, const std::vector
 void Breakpoints::watch_silent_latencies(const Meter& meter) {
   for (std::uint32_t index = 0; index < meter.size(); ++index) {
     if (!meter[index].is_latency || !meter[index].is_silent || !considered_.insert(index).second) continue;
-    if (set_.size() + 2 > kMostBreakpoints || !is_available()) {
+    if (!session::kBreakpointsSignal || set_.size() + 2 > kMostBreakpoints || !is_available()) {
       unwatched_.push_back(meter[index].name);
       continue;
     }
@@ -68,7 +69,6 @@ void Breakpoints::publish() {
   session::Orders& orders = session_.orders();
   std::copy(set_.begin(), set_.end(), orders.breakpoints);
   orders.breakpoint_count.set(set_.size());
-  orders.breakpoint_cost.set(cost());
   orders.breakpoint_generation.fetch_add(1, std::memory_order_release);
 }
 

@@ -16,6 +16,9 @@ class Breakpoints {
  public:
   explicit Breakpoints(Session& session) : session_(session) {}
 
+  // The first call measures their cost.
+  bool is_available();
+
   // Returns the point's index. Throws Error if the machine has no breakpoints, or too few.
   std::size_t count_visits(const std::string& name, const std::vector<session::CodeAddress>& addresses);
 
@@ -31,7 +34,6 @@ class Breakpoints {
   Duration cost() const { return cost_.value_or(0ns); }
 
  private:
-  bool is_available();
   void publish();
 
   Session& session_;

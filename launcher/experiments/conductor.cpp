@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "cli/error.h"
+
 namespace causal::experiments {
 namespace {
 
@@ -13,18 +15,32 @@ constexpr int kLeastVisits = 3;
 
 }  // namespace
 
-Conductor::Conductor(Laboratory& laboratory, Supervisor& supervisor)
-    : lab_(laboratory), supervisor_(supervisor), tempo_(!laboratory.question.fixed.empty()) {}
+Conductor::Conductor(Laboratory& laboratory, Supervisor& supervisor, std::int64_t runs)
+    : lab_(laboratory), supervisor_(supervisor), runs_(runs), tempo_(!laboratory.question.fixed.empty()) {
+  if (runs > 1) input_.emplace();
+}
 
-process::Exit Conductor::conduct(const process::Launch& launch, bool is_only_run) {
-  if (lab_.question.end_to_end) {
-    run_whole(launch, is_only_run);
-  } else {
-    lab_.begin_slice(std::nullopt);
-    supervisor_.start(launch);
-    run_slices();
+process::Exit Conductor::conduct(process::Launch launch) {
+  for (std::int64_t run = 1;; ++run) {
+    if (input_) launch.input = input_->begin_run();
+    if (lab_.question.end_to_end) {
+      run_whole(launch);
+    } else {
+      lab_.begin_slice(std::nullopt);
+      supervisor_.start(launch);
+      run_slices();
+    }
+    const process::Exit exit = supervisor_.finish();
+    if (run == runs_ || supervisor_.is_over() || has_failed(exit)) return exit;
+    input_->end_run();
+    first_code_ = exit.code;
   }
-  return supervisor_.finish();
+}
+
+// A run that ends otherwise than the first did has not done the same work. The highest codes are a shell's, for a
+// command that crashed or could not be started.
+bool Conductor::has_failed(const process::Exit& exit) const {
+  return exit.signal != 0 || exit.code >= exit_status::kNotExecutable || exit.code != first_code_.value_or(exit.code);
 }
 
 // The point that has been measured least, so that slow and fast ones share the run's time.
@@ -87,6 +103,7 @@ bool Conductor::wait_for_visit(std::size_t pace, Instant from, Condition is_ther
   for (Instant wake = from + std::min(interval, poll); now() < from || (!is_there() && now() < give_up);
        wake = std::max(from, now() + poll)) {
     if (!supervisor_.wait_until(wake)) return false;
+    if (lab_.session.is_slice_abandoned()) break;
     if (now() < next_refresh) continue;
     lab_.refresh_slice();
     next_refresh = now() + kRefreshInterval;
@@ -104,6 +121,7 @@ bool Conductor::run_slice(std::size_t pace, const std::optional<Choice>& choice)
   }
   supervisor_.take_disturbed();
   const Duration stopped_before = lab_.session.ledger().clock.stopped();
+  const std::uint64_t throttlings = lab_.session.quota().throttlings();
   lab_.begin_slice(choice);
   const Instant opens = lab_.slice_start + length.lead_in;
   const Instant closes = opens + length.window;
@@ -122,23 +140,54 @@ bool Conductor::run_slice(std::size_t pace, const std::optional<Choice>& choice)
     lab_.scheduler.ran(*choice, std::clamp(stopped / static_cast<double>(real.count()), 0.0, 1.0));
   }
   for (const std::size_t point : points) served_[point] += real;
-  if (supervisor_.take_disturbed() || !meter.has_closed(pace, closes)) return goes_on;
+  if (supervisor_.take_disturbed()) return goes_on;
 
   std::vector<Reading> readings;
-  for (const std::size_t point : points) {
+  for (const std::size_t point : meter.has_closed(pace, closes) ? points : std::vector<std::size_t>{}) {
     // A slow pace keeps the slice going, and faster points may as well use all of it.
     if (std::optional<Reading> reading =
             meter.read(point, point == pace ? closes : std::max(closes, meter[pace].last_visit)))
       readings.push_back(std::move(*reading));
   }
-  if (readings.empty()) return goes_on;
-  const Reading& paced = readings.front();
-  if (choice || tempo_.accepts_baseline(paced.point, paced.cost, paced.drift)) record(readings, choice);
-  return goes_on;
+  const Reading* paced = readings.empty() ? nullptr : &readings.front();
+  const profile::Mark mark = judge(paced, choice, throttlings);
+  supervisor_.count_slice(mark);
+  if (paced != nullptr && (choice || mark != profile::Mark::kNone || tempo_.accepts_baseline(paced->point, paced->cost, paced->drift)))
+    record(readings, choice, mark);
+  return goes_on && (mark != profile::Mark::kOverrun || back_off());
+}
+
+profile::Mark Conductor::judge(const Reading* reading, const std::optional<Choice>& choice,
+                               std::uint64_t throttlings_before) {
+  const bool is_throttled = lab_.session.quota().throttlings() != throttlings_before;
+  const bool is_too_slow =
+      !is_throttled && choice && reading != nullptr && lab_.guard.is_too_slow(reading->point, reading->cost);
+  if (is_too_slow || lab_.session.is_slice_abandoned()) {
+    lab_.scheduler.overran();
+    return profile::Mark::kOverrun;
+  }
+  if (is_throttled) return profile::Mark::kThrottled;
+  if (choice) {
+    lab_.guard.went_well();
+  } else if (reading != nullptr) {
+    lab_.guard.measured_baseline(reading->point, reading->cost);
+  }
+  return profile::Mark::kNone;
+}
+
+bool Conductor::back_off() {
+  lab_.begin_slice(std::nullopt);
+  lab_.session.abandon_slice();
+  lab_.meter.begin_slice(Instant::max());
+  for (const Instant end = now() + lab_.guard.back_off(); now() < end;) {
+    if (!supervisor_.wait_until(end)) return false;
+  }
+  return true;
 }
 
 // The run's point is its own end. A single run must guess, as Coz does; repeated runs alternate as slices do.
-void Conductor::run_whole(const process::Launch& launch, bool is_only_run) {
+void Conductor::run_whole(const process::Launch& launch) {
+  const bool is_only_run = runs_ == 1;
   constexpr std::size_t kPoint = session::Points::kCapacity;
   supervisor_.set_pace(kPoint, false);
   const bool was_given_speedup = lab_.question.speedups.size() == 1;
@@ -150,6 +199,7 @@ void Conductor::run_whole(const process::Launch& launch, bool is_only_run) {
   const delay::WorldClock& clock = lab_.session.ledger().clock;
   const Duration stopped_before = clock.stopped();
   const Duration target_time_before = clock.target_time();
+  const std::uint64_t throttlings = lab_.session.quota().throttlings();
   const Instant started = now();
   supervisor_.start(launch);
   while (supervisor_.wait_until(now() + (choice || is_baseline ? std::max(kIdlePoll, (now() - started) / 4) : 1ms))) {
@@ -161,7 +211,9 @@ void Conductor::run_whole(const process::Launch& launch, bool is_only_run) {
   }
   if (!choice) next_ = lab_.choose(kPoint);
   if (choice) last_target_ = choice->target;
-  if (supervisor_.is_over() || supervisor_.take_disturbed() || !lab_.is_recording) return;
+  const bool had_input_ready = !input_ || supervisor_.is_over() || input_->end_run();
+  if (!had_input_ready && is_baseline) --whole_runs_;
+  if (supervisor_.is_over() || supervisor_.take_disturbed() || !lab_.is_recording || !had_input_ready) return;
   const Duration real = supervisor_.ended() - started;
   const auto gain_of = [&](Duration after, Duration before) {
     return after >= before && before >= 0ns ? after - before : 0ns;
@@ -170,12 +222,15 @@ void Conductor::run_whole(const process::Launch& launch, bool is_only_run) {
   if (virtual_time <= 0ns) return;
   if (choice) lab_.scheduler.ran(*choice, 1 - ratio(virtual_time, real));
   lab_.slice_start = started;
-  record({{kPoint, real, virtual_time, gain_of(clock.target_time(), target_time_before), 1,
-           static_cast<double>(virtual_time.count())}},
-         choice);
+  const Reading reading{kPoint, real, virtual_time, gain_of(clock.target_time(), target_time_before), 1,
+                        static_cast<double>(virtual_time.count())};
+  const profile::Mark mark =
+      has_failed(*supervisor_.exit()) ? profile::Mark::kFailed : judge(&reading, choice, throttlings);
+  supervisor_.count_slice(mark);
+  record({reading}, choice, mark);
 }
 
-void Conductor::record(const std::vector<Reading>& readings, const std::optional<Choice>& choice) {
+void Conductor::record(const std::vector<Reading>& readings, const std::optional<Choice>& choice, profile::Mark mark) {
   // Coz's tools want a baseline for each line, so a baseline names the line that is tried next.
   const std::optional<TargetId> target = choice ? choice->target : next_ ? next_->target : last_target_;
   const Reading& first = readings.front();
@@ -185,10 +240,11 @@ void Conductor::record(const std::vector<Reading>& readings, const std::optional
                                  .duration = first.virtual_time,
                                  .selected_samples = static_cast<std::uint64_t>(
                                      std::llround(static_cast<double>(lab_.selected_samples) * share_measured)),
-                                 .selected_time = first.target_time};
+                                 .selected_time = first.target_time,
+ .mark = mark};
   std::set<std::string> names;
   for (const Reading& reading : readings) {
-    learn(reading, choice);
+    if (mark == profile::Mark::kNone) learn(reading, choice);
     const std::string name = reading.point < lab_.meter.size() ? lab_.meter[reading.point].name : "end-to-end";
     names.insert(name);
     if (reading.latency) {
@@ -197,7 +253,7 @@ void Conductor::record(const std::vector<Reading>& readings, const std::optional
       experiment.throughput.push_back({name, reading.visits, reading.virtual_time});
     }
   }
-  if (experiment.speedup == 0) lab_.book.keep_as_baseline(names);
+  if (experiment.speedup == 0 && mark == profile::Mark::kNone) lab_.book.keep_as_baseline(names);
   if (!target) return;
   experiment.selected = lab_.targets[*target];
   supervisor_.record(experiment);

@@ -14,7 +14,7 @@ Laboratory::Laboratory(const Program& program, const Question& asked, bool use_p
     : question(asked),
       first_binaries(binaries_in_scope(program, question, binaries)),
       session(use_perf ? kShortestPeriod : 0ns, question.kinds.contains(TargetKind::kFunction)),
-      scheduler(question.speedups, std::random_device()()),
+      scheduler(question.speedups, std::random_device()(), question.end_to_end),
       slice_start(now()),
       collected_(slice_start) {
   check_question(program, question, first_binaries);
@@ -94,6 +94,18 @@ void Laboratory::refresh_slice() {
   if (choice_ && choice_->speedup > 0) publish();
 }
 
+void Laboratory::check_stops(Duration elapsed) {
+  // The program can write anything there.
+  const auto growth = [](Duration& seen, Duration value) {
+    const Duration before = std::exchange(seen, std::clamp<Duration>(value, 0ns, Duration::max() / 4));
+    return std::max(seen - before, 0ns);
+  };
+  const delay::WorldClock& clock = session.ledger().clock;
+  const Duration asked = scaled(growth(target_time_, clock.target_time()), terms_.speedup) +
+                         growth(trap_time_, breakpoints.time_lost(meter));
+  if (guard.stopped_too_long(elapsed, growth(stopped_, clock.stopped()), asked)) session.abandon_slice();
+}
+
 void Laboratory::collect() {
   const Instant time = now();
   const Duration elapsed = time - collected_;
@@ -116,6 +128,8 @@ void Laboratory::collect() {
     scheduler.elapsed(elapsed);
   }
   collected_ = time;
+  check_stops(elapsed);
+  wait_finder.look(time);
   breakpoints.watch_silent_latencies(meter);
 }
 

@@ -4,11 +4,13 @@
 
 #include "experiments/breakpoints.h"
 #include "experiments/code_map.h"
+#include "experiments/guard.h"
 #include "experiments/preflight.h"
 #include "experiments/rate_learner.h"
 #include "experiments/sample_book.h"
 #include "experiments/sampling_period.h"
 #include "experiments/scheduler.h"
+#include "experiments/wait_finder.h"
 
 namespace causal::experiments {
 
@@ -46,7 +48,9 @@ struct Laboratory {
   SampleBook book{targets};
   Meter meter{session.ledger()};
   Breakpoints breakpoints{session};
+  WaitFinder wait_finder{session, breakpoints};
   Scheduler scheduler;
+  Guard guard;
 
   bool is_recording = true;  // False during the warm-up.
   Instant slice_start;
@@ -56,6 +60,7 @@ struct Laboratory {
  private:
   void publish();
   void arm_progress_points();
+  void check_stops(Duration elapsed);
 
   std::optional<Choice> choice_;
   delay::Terms terms_;
@@ -63,6 +68,7 @@ struct Laboratory {
   std::set<std::string> armed_;
   Instant collected_;
   Instant resumed_;
+  Duration stopped_{}, target_time_{}, trap_time_{};  // As they stood at the last check.
 };
 
 }  // namespace causal::experiments

@@ -97,7 +97,6 @@ std::vector<Suggestion> survey_points(Laboratory& lab, Supervisor& supervisor) {
   while (!candidates.empty() && try_some(lab, supervisor, candidates, found)) {
   }
   lab.breakpoints.clear();
-  supervisor.end_run();
   // Among places that are about as steady, the rarer is nearer to a whole unit of work, and costs less.
   const auto demerit = [](const Suggestion& s) {
     return s.variation + 0.1 * std::abs(std::log10(s.visits_per_second / 200));

@@ -29,6 +29,8 @@ void SampleBook::add(const session::Sample& sample, const Attribution& attributi
     profile::Samples& samples = samples_[target];
     ++samples.count;
     samples.time += sample.weight;
+    const bool waited = sample.wait != session::WaitClass::kNone && sample.blocked != 0;
+    samples.waited = samples.waited.value_or(0ns) + (waited ? sample.weight : 0ns);
     slice_samples_[target] += sample.weight;
   }
 }

@@ -15,6 +15,7 @@ constexpr double kFirstNoise = 0.04;
 constexpr double kLeastNoise = 0.01;
 // Beyond this an experiment takes far more real time than it measures.
 constexpr double kMostStopped = 0.85;
+constexpr double kRecovery = 0.005;  // Of that limit after an overrun, with each result.
 // With fewer experiments than this a target needs its size known, not the shape of its curve.
 constexpr int kExperimentsBeforeShape = 4;
 constexpr int kExperimentsBeforeDetail = 16;
@@ -23,8 +24,8 @@ double nanoseconds(Duration time) { return static_cast<double>(time.count()); }
 
 }  // namespace
 
-Scheduler::Scheduler(std::vector<double> speedups, std::uint64_t seed)
-    : free_speedups_(speedups.empty()), speedups_(std::move(speedups)), random_(seed) {
+Scheduler::Scheduler(std::vector<double> speedups, std::uint64_t seed, bool whole_runs)
+    : free_speedups_(speedups.empty()), whole_runs_(whole_runs), most_stopped_(kMostStopped), speedups_(std::move(speedups)), random_(seed) {
   for (int tenth = 1; free_speedups_ && tenth <= 10; ++tenth) speedups_.push_back(tenth / 10.0);
   if (speedups_.size() > 1) std::erase(speedups_, 0.0);
 }
@@ -51,7 +52,7 @@ double Scheduler::activity(const State& seen) const { return elapsed_ > 0 ? seen
 
 // It has been sampled within a few of its usual gaps, or else its phase is over.
 bool Scheduler::is_running(const State& seen) const {
-  if (seen.samples == 0) return false;
+  if (seen.samples == 0 || whole_runs_) return seen.samples > 0;
   const double usual_gap = elapsed_ / static_cast<double>(seen.samples);
   return elapsed_ - seen.last_seen <= std::max({4 * usual_gap, 3 * last_period_, kRecent});
 }
@@ -109,7 +110,7 @@ double Scheduler::choose_speedup(State& seen) {
   seen.levels.resize(speedups_.size());
   const double stops = seen.experiments > 0 ? seen.stopped_per_speedup : std::min(activity(seen) * 1.2, 1.0);
   std::size_t top = speedups_.size() - 1;
-  while (free_speedups_ && top > 0 && speedups_[top] * stops > kMostStopped) --top;
+  while (free_speedups_ && top > 0 && speedups_[top] * stops > most_stopped_) --top;
   const auto gain_at = [&](std::size_t level) { return seen.levels[level].gains / seen.levels[level].results; };
   const auto importance = [&](std::size_t level) {
     if (!free_speedups_) return 1.0;
@@ -144,7 +145,10 @@ void Scheduler::ran(const Choice& choice, double stopped) {
   average += (stopped / choice.speedup - average) / 2;
 }
 
+void Scheduler::overran() { most_stopped_ = std::max(most_stopped_ / 2, speedups_.front()); }
+
 void Scheduler::measured(const Choice& choice, const Outcome& outcome) {
+  most_stopped_ = std::min(most_stopped_ + kRecovery, kMostStopped);
   State& seen = state(choice.target);
   // A slice that the machine disturbed must not bury a good target, nor raise a poor one beyond what it can gain.
   const double reach = choice.speedup * std::max(outcome.activity, activity(seen)) + 2 * noise(outcome.point);

@@ -33,8 +33,9 @@ struct Estimate {
 
 class Scheduler {
  public:
-  // `speedups`, if not empty, are the only ones chosen.
-  Scheduler(std::vector<double> speedups, std::uint64_t seed);
+  // `speedups`, if not empty, are the only ones chosen. With `whole_runs`, an experiment spans every phase of the
+  // program, so a target need not have run lately.
+  Scheduler(std::vector<double> speedups, std::uint64_t seed, bool whole_runs = false);
 
   void sampled(TargetId target, Duration weight);
   // Ends a period of sampling.
@@ -46,6 +47,8 @@ class Scheduler {
   // `stopped` is the share of real time for which the experiment stopped the world.
   void ran(const Choice& choice, double stopped);
   void measured(const Choice& choice, const Outcome& outcome);
+  // An experiment held the program up for too long, so the next ones stop the world less.
+  void overran();
   // The relative difference between two baselines in a row, from which the noise is learned.
   void baseline_changed(std::size_t point, double change);
 
@@ -88,6 +91,8 @@ class Scheduler {
   double choose_speedup(State& state);
 
   bool free_speedups_;
+  bool whole_runs_;
+  double most_stopped_;
   std::vector<double> speedups_;
   std::mt19937_64 random_;
   std::vector<State> states_;

@@ -1,11 +1,12 @@
 #include "experiments/session.h"
 
 #include <fmt/core.h>
-#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstring>
+
+#include "session/seccomp.h"
 
 namespace causal::experiments {
 namespace {
@@ -26,7 +27,9 @@ Session::Session(Duration period, bool whole_stacks) {
   shared.launcher = getpid();
   shared.period.set(period);
   shared.shortest_period = period;
-  shared.seccomp_mode = prctl(PR_GET_SECCOMP);
+  shared.seccomp_filters = session::seccomp_filters();
+  shared.has_cpu_quota = quota_.exists();
+  shared.ticks_interrupt = period > 0ns && process::cpu_timers_interrupt_calls();
   shared.whole_stacks = whole_stacks;
   setting_ = fmt::format("{}={}:{}", session::kVariable, orders_.address_text(), ledger_.address_text());
   publish(new_terms(0), {});

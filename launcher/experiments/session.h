@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "process/cpu_quota.h"
+#include "process/procfs.h"
 #include "process/shared_memory.h"
 #include "session/layout.h"
 
@@ -43,6 +45,12 @@ class Session {
   // Delays stop soon unless this is called again.
   void keep_alive(Instant time);
 
+  // Forgives every debt, and lets no more arise until the next slice. The runtime may do that too.
+  void abandon_slice() { ledger().abandoned_slice.set(delay::SliceId{slices_}); }
+  bool is_slice_abandoned() { return ledger().abandoned_slice.get() == delay::SliceId{slices_}; }
+
+  const process::CpuQuota& quota() const { return quota_; }
+
   // Those that have arrived since the last call. They live until the next.
   std::vector<session::Sample>& take_samples();
   std::uint64_t lost_samples() const { return lost_samples_; }
@@ -58,6 +66,7 @@ class Session {
  private:
   process::SharedMemory orders_{sizeof(session::Orders)};
   process::SharedMemory ledger_{sizeof(session::Ledger)};
+  process::CpuQuota quota_{process::processor_time().processors};
   std::string setting_;
   std::uint32_t slices_ = 0;
   std::vector<session::Sample> samples_;

@@ -1,12 +1,14 @@
 #include "experiments/supervisor.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 #include <thread>
 #include <utility>
 
 #include "cli/terminal.h"
+#include "experiments/facts.h"
+#include "process/placement.h"
 
 namespace causal::experiments {
 namespace {
@@ -15,7 +17,7 @@ constexpr Duration kStatusInterval = 250ms;
 constexpr Duration kLookInterval = 1s;
 constexpr Duration kFlushInterval = 10s;
 constexpr Duration kTimeBeforeWarming = 2ms;
-constexpr Duration kTimeToEnd = 5s;
+constexpr Duration kTimeBeforeRemark = 1s;
 constexpr std::size_t kMostWarningsShown = 30;
 
 // Often enough for the stamps, and for the samples of every core.
@@ -30,6 +32,7 @@ Duration longest_sleep() {
 Supervisor::Supervisor(Laboratory& laboratory, profile::Writer& writer, std::optional<Duration> time_limit,
                        bool verbose)
     : lab_(laboratory), writer_(writer), time_limit_(time_limit), verbose_(verbose), began_(now()) {
+  facts_.is_rank_of_larger_job = process::job_has_other_ranks();
   next_status_ = began_ + kStatusInterval;
   next_look_ = began_ + kLookInterval / 10;
   next_flush_ = began_ + 2 * kLookInterval;
@@ -40,7 +43,7 @@ void Supervisor::start(const process::Launch& launch) {
   exit_.reset();
   child_.reset();
   child_.emplace(launch);
-  ++runs_;
+  ++facts_.runs;
 }
 
 bool Supervisor::wait_until(Instant time) {
@@ -97,24 +100,50 @@ bool Supervisor::take_disturbed() { return std::exchange(was_held_up_, false); }
 
 process::Exit Supervisor::finish() {
   lab_.begin_slice(std::nullopt);
-  if (!is_limited_) return *exit_;
-  const std::optional<process::Exit> own_exit = exit_;
-  for (const int signal : {SIGTERM, SIGKILL}) {
-    child_->send(signal);
-    for (const int id : lab_.session.live_processes()) {
-      if (id != child_->pid()) kill(id, signal);
-    }
-    for (const Instant deadline = now() + kTimeToEnd; now() < deadline && (!exit_ || lab_.session.has_users());) {
-      exit_ = child_->wait_for(5ms);
-    }
-    if (exit_ && !lab_.session.has_users()) break;
+  if (!is_limited_) {
+    if (!is_interrupted_) facts_.fatal_signal = exit_->signal;
+    return *exit_;
   }
+  const std::optional<process::Exit> own_exit = exit_;
+  child_->send(SIGTERM);
+  for (const int id : lab_.session.live_processes()) {
+    if (id != child_->pid()) kill(id, SIGTERM);
+  }
+  wait_for_end(true, "was sent SIGTERM");
   return own_exit.value_or(process::Exit{});
+}
+
+process::Exit Supervisor::let_finish() {
+  lab_.begin_slice(std::nullopt);
+  wait_for_end(false, "runs on at full speed");
+  return *exit_;
+}
+
+// However long it takes: the program may be saving its data. Ctrl-C gives up on all but the launcher's own child.
+void Supervisor::wait_for_end(bool of_all, const char* state) {
+  lab_.session.orders().finished.set(true);
+  Instant remark = now() + kTimeBeforeRemark;
+  while (!exit_ || (of_all && lab_.session.has_users() && !child_->interrupted())) {
+    exit_ = child_->wait_for(remark == Instant::max() ? 50ms : 5ms);
+    if (now() < remark) continue;
+    remark = Instant::max();
+    const std::vector<int> left = exit_ ? lab_.session.live_processes() : std::vector{child_->pid()};
+    cli::show_status("");
+    cli::print_note(fmt::format("waiting for the program to end; it {0}. To end it at once: kill -KILL {1}", state,
+                                fmt::join(left, " ")));
+  }
+}
+
+void Supervisor::count_slice(profile::Mark mark) {
+  ++facts_.slices;
+  if (mark == profile::Mark::kOverrun) ++facts_.overruns;
+  if (mark == profile::Mark::kThrottled) ++facts_.throttled_slices;
+  if (mark == profile::Mark::kFailed) ++facts_.failed_runs;
 }
 
 void Supervisor::record(const profile::Experiment& experiment) {
   writer_.write(experiment);
-  if (experiment.speedup > 0) ++facts_.experiments;
+  if (experiment.speedup > 0 && experiment.mark == profile::Mark::kNone) ++facts_.experiments;
   if (verbose_) {
     cli::print_note(fmt::format("{} at {:.0f}% for {:.1f} ms",
                                 experiment.speedup > 0 ? experiment.selected.location : "baseline",
@@ -133,7 +162,7 @@ void Supervisor::do_chores(Instant time) {
   next_status_ = time + kStatusInterval;
   if (time >= next_look_) {
     next_look_ = time + kLookInterval;
-    load_.look(lab_.session.live_processes(), lab_.session.ledger().health.threads.get());
+    look_around();
     gather_facts(time);
     explain();
   }
@@ -157,58 +186,32 @@ void Supervisor::check_writer() {
 
 void Supervisor::gather_facts(Instant time) {
   const session::Health& health = lab_.session.ledger().health;
-  const Question& question = lab_.question;
-  facts_.end_to_end = question.end_to_end;
-  facts_.only_baselines = question.speedups == std::vector{0.0};
   facts_.elapsed = time - began_;
-  facts_.processes = health.processes.get();
-  // A program that is just starting has not joined yet, so while the run lasts it must be missed twice.
-  const auto unfollowed = static_cast<int>(std::clamp<std::int64_t>(
-      std::int64_t{runs_} + health.programs_started.get() - health.programs_joined.get(), 0, 1 << 30));
-  facts_.unfollowed_programs = facts_.is_over ? unfollowed : std::min(unfollowed, last_unfollowed_);
+  // A program that is just starting has not joined yet, and one that was cut short may never. So unless the run has
+  // ended by itself a program must be missed twice, and the latest of several runs is not counted.
+  const bool is_whole = facts_.is_over && !is_over();
+  const std::int64_t runs = is_whole ? facts_.runs : std::max<std::int64_t>(facts_.runs - 1, 1);
+  const auto unfollowed = static_cast<int>(
+      std::clamp<std::int64_t>(runs + health.programs_started.get() - health.programs_joined.get(), 0, 1 << 30));
+  facts_.unfollowed_programs = is_whole ? unfollowed : std::min(unfollowed, last_unfollowed_);
   last_unfollowed_ = unfollowed;
-  facts_.sandboxed_processes = health.sandboxed_processes.get();
-  facts_.timer_threads = health.timer_threads.get();
-  facts_.perf_error = health.perf_error.get();
-  facts_.unsampled_threads = health.unsampled_threads.get();
-  facts_.failed_breakpoints = health.failed_breakpoints.get();
-  facts_.unknown_threads = load_.unknown_threads();
+  facts_.unknown_threads = strays_.count();
   facts_.others_share = load_.others_share();
   facts_.stolen_share = load_.stolen_share();
-  facts_.total_lateness += std::clamp<Duration>(lab_.session.ledger().usual_lateness.get(), 0ns, 1ms);
-  ++facts_.looks;
   facts_.packed_share = load_.packed_share();
   facts_.queued_share = load_.queued_share();
-  facts_.brief_spinners = health.brief_spinners.get();
-  facts_.lock_fights = health.lock_fights.get();
-  facts_.brief_lock_waits = health.brief_lock_waits.get();
-  facts_.restless_threads = health.restless_threads.get();
-  facts_.lost_samples = lab_.session.lost_samples();
+  read_facts(lab_, facts_);
+}
 
-  facts_.in_scope = lab_.book.in_scope();
-  facts_.out_of_scope.clear();
-  for (const auto& [file, spent] : lab_.book.out_of_scope()) {
-    facts_.out_of_scope.push_back({file != nullptr ? file->path : "", spent,
-                                   file != nullptr && file->in_scope && !file->binary->has_debug_info()});
-  }
-  std::sort(facts_.out_of_scope.begin(), facts_.out_of_scope.end(),
-            [](const auto& a, const auto& b) { return a.time > b.time; });
-  facts_.has_scope_patterns =
-      !question.scope.binaries.empty() || !question.scope.sources.empty() || !question.scope.excluded.empty();
-  facts_.places_not_found = lab_.places_not_found();
-
-  facts_.visits = 0;
-  facts_.paced_latencies = facts_.paced_throughputs = facts_.unended_latencies = {};
-  for (std::size_t index = 0; index < lab_.meter.size(); ++index) {
-    const Meter::Point& point = lab_.meter[index];
-    facts_.visits += point.visits;
-    if (point.is_paced) (point.is_latency ? facts_.paced_latencies : facts_.paced_throughputs).push_back(point.name);
-    if (point.is_latency && lab_.session.ledger().points.all[index].requests.unmatched.get() > point.visits / 10)
-      facts_.unended_latencies.push_back(point.name);
-  }
-  facts_.refused_points = lab_.session.ledger().points.refused.get();
-  facts_.coarse_latencies = lab_.breakpoints.unwatched();
-  facts_.breakpoint_share = ratio(lab_.breakpoints.time_lost(lab_.meter), std::max(facts_.elapsed, facts_.in_scope));
+void Supervisor::look_around() {
+  const std::vector<int> processes = lab_.session.live_processes();
+  load_.look(processes);
+  strays_.look(processes);
+  if (processes.empty()) return;
+  // One process each time, since reading its mappings holds it up.
+  const process::Devices devices = process::devices_of(processes[facts_.looks % processes.size()]);
+  facts_.uses_gpu = facts_.uses_gpu || devices.gpu;
+  facts_.uses_asynchronous_io = facts_.uses_asynchronous_io || devices.asynchronous_io;
 }
 
 void Supervisor::explain() {

@@ -5,6 +5,7 @@
 #include "diagnosis/perf_probe.h"
 #include "diagnosis/symptoms.h"
 #include "experiments/laboratory.h"
+#include "experiments/stray_threads.h"
 #include "process/child.h"
 
 namespace causal::experiments {
@@ -23,13 +24,19 @@ class Supervisor {
   // Whether the program has been stopped, or the launcher held up, since the last call.
   bool take_disturbed();
 
-  // Ends the program if a limit ended the run first, and returns how it ended.
+  // How the program ended. If a limit ended the run first, asks the program to end, and waits until it has.
   process::Exit finish();
+  // In place of `finish`: stops profiling, and waits for the program to end by itself.
+  process::Exit let_finish();
   // As if a limit had been reached.
   void end_run() { is_limited_ = true; }
+  // How the latest run ended, if it has.
+  const std::optional<process::Exit>& exit() const { return exit_; }
   // No further run should start.
   bool is_over() const { return is_limited_ || is_interrupted_; }
 
+  // For each slice or whole run, also one that had nothing to record.
+  void count_slice(profile::Mark mark);
   void record(const profile::Experiment& experiment);
   // Shows it once and stores it. An `obstacle` explains why the runtime will not join.
   void warn(const profile::Note& note, bool obstacle = false);
@@ -45,6 +52,8 @@ class Supervisor {
  private:
   void do_chores(Instant time);
   bool has_worthy_descendants(Instant time);
+  void wait_for_end(bool of_all, const char* state);
+  void look_around();
   void gather_facts(Instant time);
   void explain();
   void check_writer();
@@ -59,11 +68,11 @@ class Supervisor {
   std::optional<process::Exit> exit_;
   std::optional<diagnosis::PerfWarmer> warmer_;
   diagnosis::LoadWatch load_;
+  StrayThreads strays_{lab_.session};
   diagnosis::Facts facts_;
   std::map<std::string, profile::Note> diagnosed_;
   std::set<std::string> shown_;
   Instant began_, ended_, next_status_, next_look_, next_flush_, next_roll_call_;
-  int runs_ = 0;
   int last_unfollowed_ = 0;
   std::size_t pace_ = 0;
   bool was_held_up_ = false;

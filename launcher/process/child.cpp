@@ -15,6 +15,7 @@
 #include <utility>
 
 #include "cli/error.h"
+#include "process/signal_witness.h"
 
 namespace causal::process {
 namespace {
@@ -106,6 +107,7 @@ Child::Child(const Launch& launch) {
   const std::vector<char*> argv = pointers_to(arguments);
   const std::vector<char*> envp = pointers_to(environment);
 
+  start_signal_witness();
   int report[2];
   if (pipe2(report, O_CLOEXEC) != 0) throw start_error(launch.path, errno);
   const sigset_t watched = watched_signals();
@@ -116,6 +118,7 @@ Child::Child(const Launch& launch) {
   if (pid_ == 0) {
     std::signal(SIGCHLD, inherited_action);
     sigprocmask(SIG_SETMASK, &original_mask_, nullptr);
+    if (launch.input != STDIN_FILENO) dup2(launch.input, STDIN_FILENO);
     execvpe(launch.path.c_str(), argv.data(), envp.data());
     failure = errno;
     _exit(write(report[1], &failure, sizeof failure) < 0 ? 1 : 0);
@@ -158,7 +161,8 @@ void Child::handle(const siginfo_t& signal) {
   if (is_among(number, kEndingSignals) && !is_ignored(number)) interrupted_ = true;
   // The terminal signals the whole group, the program included; only a hang-up goes to the session's leader alone.
   const bool from_terminal = signal.si_code == SI_KERNEL && !(number == SIGHUP && getsid(0) == getpid());
-  if (!from_terminal && signal.si_pid != pid_) send(number);
+  const bool came_to_group = witness_also_got(number) && getpgid(pid_) == getpgrp();
+  if (!from_terminal && !came_to_group && signal.si_pid != pid_) send(number);
 }
 
 void Child::reap() {

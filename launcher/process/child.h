@@ -18,6 +18,7 @@ struct Launch {
   std::string path;
   std::vector<std::string> arguments;  // The first is the program's name.
   std::vector<std::string> settings;   // NAME=VALUE, each replacing or added to our own environment.
+  int input = 0;                       // The descriptor that becomes its standard input.
 };
 
 struct Exit {

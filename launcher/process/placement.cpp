@@ -24,6 +24,14 @@ std::optional<int> job_rank() {
   return std::nullopt;
 }
 
+// Slurm's count is that of the step: a batch script, which may start all the ranks itself, is in none.
+bool job_has_other_ranks() {
+  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
+    if (const char* text = std::getenv(name)) return std::strtol(text, nullptr, 10) > 1;
+  }
+  return job_rank().value_or(0) > 0;
+}
+
 std::string expand_placeholders(const std::string& pattern) {
   std::string text;
   for (std::size_t i = 0; i < pattern.size(); ++i) {

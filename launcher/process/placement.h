@@ -10,6 +10,7 @@ std::string host_name();
 
 // As Open MPI, MPICH, PMIx or Slurm tell it.
 std::optional<int> job_rank();
+bool job_has_other_ranks();
 
 // Replaces %h (host), %p (our process id), %r (rank, or 0 outside a job) and %%. Any other % stays as it is.
 std::string expand_placeholders(const std::string& pattern);

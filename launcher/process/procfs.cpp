@@ -5,6 +5,8 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include <array>
+#include <cstring>
 #include <fstream>
 #include <sstream>
 
@@ -74,16 +76,58 @@ std::string mapped_file_named(int process, const std::string& name) {
   return found;
 }
 
-Usage usage_of(int process) {
-  const std::string line = read_small_file(fmt::format("/proc/{}/stat", process));
+// User and system time, then the same of the children that were waited for.
+static std::array<long long, 4> ticks_in(const std::string& stat_file) {
+  const std::string line = read_small_file(stat_file);
   std::istringstream fields(line.substr(line.rfind(')') + 1));
   std::string skipped;
   for (int field = 3; field < 14; ++field) fields >> skipped;
-  long long user = 0, system = 0, children_user = 0, children_system = 0;
-  Usage usage;
-  fields >> user >> system >> children_user >> children_system >> skipped >> skipped >> usage.threads;
-  usage.cpu = from_ticks(user + system + children_user + children_system);
-  return usage;
+  std::array<long long, 4> ticks{};
+  for (long long& value : ticks) fields >> value;
+  return ticks;
+}
+
+std::chrono::milliseconds cpu_time_of(int process) {
+  const auto ticks = ticks_in(fmt::format("/proc/{}/stat", process));
+  return from_ticks(ticks[0] + ticks[1] + ticks[2] + ticks[3]);
+}
+
+std::vector<int> threads_of(int process) {
+  std::vector<int> threads;
+  std::error_code gone;
+  for (std::filesystem::directory_iterator entry(fmt::format("/proc/{}/task", process), gone), end; entry != end;
+       entry.increment(gone))
+    threads.push_back(std::stoi(entry->path().filename()));
+  return threads;
+}
+
+std::chrono::milliseconds user_time_of(int process, int thread) {
+  return from_ticks(ticks_in(fmt::format("/proc/{}/task/{}/stat", process, thread))[0]);
+}
+
+// The line has the call's number, its six arguments, the stack pointer and the instruction pointer.
+std::optional<BlockedCall> blocked_call_of(int process, int thread) {
+  std::istringstream fields(read_small_file(fmt::format("/proc/{}/task/{}/syscall", process, thread)));
+  BlockedCall call;
+  fields >> call.number >> std::hex;
+  for (int field = 0; field < 8; ++field) fields >> call.next_instruction;
+  return fields ? std::optional(call) : std::nullopt;
+}
+
+Devices devices_of(int process) {
+  const std::string maps = read_small_file(fmt::format("/proc/{}/maps", process));
+  const auto has = [&](const char* name) { return maps.find(name) != std::string::npos; };
+  return {has(" /dev/nvidia") || has(" /dev/kfd") || has(" /dev/dri/render"), has(":[io_uring]") || has(" /[aio]")};
+}
+
+bool cpu_timers_interrupt_calls() {
+#ifdef __aarch64__
+  constexpr const char* kFirstGood = "5.16";
+#else
+  constexpr const char* kFirstGood = "5.9";
+#endif
+  utsname system{};
+  return uname(&system) == 0 && strverscmp(system.release, kFirstGood) < 0;
 }
 
 ProcessorTime processor_time() {

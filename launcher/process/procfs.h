@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace causal::process {
 
@@ -23,11 +24,28 @@ std::string executable_of(int process);
 // The file of that name among the process's mappings, for a library whose recorded path leads nowhere.
 std::string mapped_file_named(int process, const std::string& name);
 
-struct Usage {
-  std::chrono::milliseconds cpu{};  // Its own and that of the children that it has waited for.
-  int threads = 0;
+// Its own and that of the children that it has waited for.
+std::chrono::milliseconds cpu_time_of(int process);
+
+std::vector<int> threads_of(int process);
+std::chrono::milliseconds user_time_of(int process, int thread);
+
+struct BlockedCall {
+  long number = 0;
+  std::uint64_t next_instruction = 0;
 };
-Usage usage_of(int process);
+// The system call in which the thread is blocked just now, if any.
+std::optional<BlockedCall> blocked_call_of(int process, int thread);
+
+// What a process's mappings show of work that goes on while its threads are paused.
+struct Devices {
+  bool gpu = false;
+  bool asynchronous_io = false;
+};
+Devices devices_of(int process);
+
+// Whether this kernel's CPU timers fire inside system calls, which they then end with EINTR.
+bool cpu_timers_interrupt_calls();
 
 // Since boot, summed over the processors that we may run on. Time taken by a hypervisor counts as busy.
 struct ProcessorTime {

@@ -37,6 +37,7 @@ SharedMemory::SharedMemory(std::size_t size)
     throw Error(fmt::format("cannot make {} MB of shared memory: {}", size >> 20, std::strerror(errno)),
                 "Check the limits that `ulimit -v`, `ulimit -f` and `ulimit -n` print.");
   }
+  madvise(data_, size, MADV_DONTFORK);
   address_ = {getpid(), file_.number(), status.st_ino};
   serve_shared_memory();
 }

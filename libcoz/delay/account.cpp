@@ -26,6 +26,7 @@ void Account::open(WorldClock& clock, const RateTable& rates, Instant now, Durat
 
 void Account::set_terms(const Terms& terms) {
   terms_ = terms;
+  prepaid_ = 0ns;
   paid_ = std::max(paid_, terms.forgiven);
 }
 
@@ -72,6 +73,7 @@ void Account::blocked_until(Instant time) {
   const Duration blocked = advance(time);
   if (activity_ == Activity::kInCall || activity_ == Activity::kInLateCall) {
     call_.blocked += blocked;
+    call_.blocked_last = blocked;
     call_.woke = cursor_;
     return;
   }
@@ -144,11 +146,7 @@ void Account::begin_stretch(Site site) {
   age_ = 0ns;
 }
 
-void Account::publish(const Forecast& forecast) {
-  forecast_ticket_ =
-      mix(mix(static_cast<std::uint64_t>(forecast.site), cursor_.time_since_epoch().count()), cpu_time_.count()) | 1;
-  clock_->publish(forecast, forecast_ticket_);
-}
+void Account::publish(const Forecast& forecast) { forecast_ticket_ = clock_->publish(forecast); }
 
 void Account::publish_forecast() {
   const Rate* rate = stretch_rate();
@@ -162,6 +160,7 @@ void Account::publish_forecast() {
 
 Duration Account::debt() {
   if (announced_at_) return 0ns;
+  if (prepaid_ > 0ns) prepaid_ = forgive(prepaid_, clock_->stopped());
   if (banked_ > 0ns) {
     banked_ = forgive(banked_, clock_->stopped_at(banked_until_));
     if (cursor_ >= banked_until_) banked_ = 0ns;

@@ -21,6 +21,7 @@ enum class Finding { kElsewhere, kInTarget, kSpinning };
 struct CallTime {
   Duration on_cpu{};
   Duration blocked{};
+  Duration blocked_last{};  // The last of its absences, which ended at `woke`.
   Instant woke;
 };
 
@@ -72,6 +73,8 @@ class Account {
   // In between, time on the CPU pays.
   void begin_pause() { activity_ = Activity::kPausing; }
   void end_pause(Duration overpaid);
+  // Time that was sat out beyond the debt. It pays for later debts of this slice, and is no other thread's concern.
+  void prepay(Duration time) { prepaid_ += time; }
 
   // In between, time is only measured: what it means depends on how the call ends.
   void begin_call(Site site, bool outside_wait_expected);
@@ -118,6 +121,7 @@ class Account {
   Instant cursor_;
   Duration cpu_time_{};
   Duration paid_{};
+  Duration prepaid_{};
   Duration uncommitted_target_time_{};
   SliceId earned_in_{};
   std::uint64_t forecast_ticket_ = 0;

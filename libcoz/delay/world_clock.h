@@ -48,17 +48,17 @@ class WorldClock {
     return log_[low % kLogSize].stopped.get();
   }
 
-  // There is one forecast, the latest. Its ticket is new, and not zero. Only plain stores are used, for which a thread
-  // does not wait while others poll; a race may lose a forecast.
-  void publish(const Forecast& forecast, std::uint64_t ticket) {
-    forecast_ticket_.store(0, std::memory_order_relaxed);
-    std::atomic_thread_fence(std::memory_order_release);
+  // There is one forecast, the latest. Only plain stores are used, for which a thread does not wait while others poll.
+  // So writers may mix their fields: the ticket that is returned is their checksum, and a mixed forecast reads as none.
+  std::uint64_t publish(const Forecast& forecast) {
+    const std::uint64_t ticket = ticket_of(forecast);
     site_.set(forecast.site);
     since_.set(forecast.since);
     age_.set(forecast.age);
     last_age_.set(forecast.last_age);
     paid_.set(forecast.paid);
     forecast_ticket_.store(ticket, std::memory_order_release);
+    return ticket;
   }
 
   void withdraw(std::uint64_t ticket) {
@@ -70,9 +70,7 @@ class WorldClock {
     const std::uint64_t ticket = forecast_ticket_.load(std::memory_order_acquire);
     if (ticket == 0 || ticket == own_ticket) return std::nullopt;
     const Forecast forecast{site_.get(), since_.get(), age_.get(), last_age_.get(), paid_.get()};
-    std::atomic_thread_fence(std::memory_order_acquire);
-    if (forecast_ticket_.load(std::memory_order_relaxed) != ticket) return std::nullopt;
-    return forecast;
+    return ticket_of(forecast) == ticket ? std::optional(forecast) : std::nullopt;
   }
 
   // How long targets have run while being sped up, summed over threads.
@@ -83,6 +81,14 @@ class WorldClock {
 
  private:
   static constexpr std::uint64_t kLogSize = 16384;
+
+  // Never zero.
+  static std::uint64_t ticket_of(const Forecast& forecast) {
+    auto sum = static_cast<std::uint64_t>(forecast.site);
+    for (const Duration field : {forecast.since.time_since_epoch(), forecast.age, forecast.last_age, forecast.paid})
+      sum = mix(sum, static_cast<std::uint64_t>(field.count()));
+    return mix(sum, 1) | 1;
+  }
 
   struct Entry {
     Relaxed<Instant> time;

@@ -1,6 +1,7 @@
 // What the macros of coz.h, ours and Coz's, look up by name.
-#include "hooks/call.h"
+#include "sampling/call.h"
 #include "hooks/next.h"
+#include "sampling/pause.h"
 #include "sampling/visits.h"
 
 namespace causal::runtime {

@@ -15,11 +15,6 @@ using session::WaitClass;
 // Looking at more of the ready descriptors than this would cost more than it tells.
 constexpr int kMostExamined = 8;
 
-WaitClass woken_by(const Channel& channel) {
-  if (channel.kind == Channel::Kind::kPeriodicTimer) process.ledger->paced_wakes.add(1);
-  return channel.wait_class();
-}
-
 // One ready descriptor inside the run is enough to make it a wait for a peer.
 class ReadySet {
  public:
@@ -43,14 +38,24 @@ long multiplex(Next& next, const Arguments& arguments, const Caller& caller, Fin
   });
 }
 
+// The signal handler may unmap the log, unless the thread is busy.
+bool has_switched(Thread& thread) {
+  if (thread.busy) return false;
+  thread.busy = true;
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  const bool has_news = thread.events.switches().has_news();
+  leave(thread);
+  return has_news;
+}
+
 // A thread that reads or writes files this fast is sampled by the scheduler's ticks, and timed only when it blocks.
 long skipped_file_call(Thread& thread, Next& next, const Arguments& arguments, const Caller& caller) {
-  if (thread.events.switches().has_news()) return device(next, arguments, caller);
+  if (has_switched(thread)) return device(next, arguments, caller);
   thread.in_skipped_file_call = true;
   const long result = next(arguments);
   thread.in_skipped_file_call = false;
   Call call;
-  if (thread.events.switches().has_news() && call.begin_late(caller) && call.end()) call.finish(WaitClass::kFile);
+  if (has_switched(thread) && call.begin_late(caller) && call.end()) call.finish(WaitClass::kFile);
   return result;
 }
 

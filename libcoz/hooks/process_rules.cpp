@@ -6,7 +6,6 @@
 
 #include "hooks/rules.h"
 #include "sampling/modules.h"
-#include "sampling/signal.h"
 
 namespace causal::runtime {
 namespace {
@@ -60,6 +59,7 @@ long rule::exec(Next& next, const Arguments& arguments, const Caller&) {
 // The end of a process wakes whoever waits for it. Nothing is shut down, so a vfork child may come here too.
 long rule::exit(Next& next, const Arguments& arguments, const Caller& caller) {
   cross(caller, Frequent::kWakes);
+  if (process.ledger != nullptr) process.ledger->last_exit.set(now());
   return next(arguments);
 }
 
@@ -72,12 +72,6 @@ long rule::spawn(Next& next, const Arguments& arguments, const Caller& caller) {
 long rule::shell_command(Next& next, const Arguments& arguments, const Caller& caller) {
   count_started(1);
   return wait(next, arguments, caller);
-}
-
-long rule::starts_libc_thread(Next& next, const Arguments& arguments, const Caller&) {
-  const long result = next(arguments);
-  if (active_thread() != nullptr) reclaim_signal_if_needed();
-  return result;
 }
 
 long rule::dlclose(Next& next, const Arguments& arguments, const Caller&) {

@@ -18,7 +18,7 @@ std::optional<WaitClass> usual_end(long number) {
     case SYS_futex:
     case SYS_futex_waitv: return WaitClass::kNone;
     case SYS_io_getevents:
-    case SYS_io_uring_enter: return WaitClass::kFile;
+    case SYS_io_uring_enter: return active_thread() != nullptr ? wait_for_completion() : WaitClass::kFile;
     case SYS_nanosleep:
     case SYS_clock_nanosleep: return WaitClass::kSleep;
     default: return std::nullopt;
@@ -31,6 +31,7 @@ CAUSAL_EXPORT(long, syscall, long number, long a, long b, long c, long d, long e
   auto* const next = next_syscall.as<long(long, ...)>();
   const bool sets_filter = number == SYS_seccomp && static_cast<int>(a) == SECCOMP_SET_MODE_FILTER && c != 0;
   if (sets_filter) rule::enter_sandbox();
+  if (number == SYS_sigaltstack) return rule::sigaltstack(next_syscall, {{a, b}}, CAUSAL_CALLER);
   const std::optional<WaitClass> wait = usual_end(number);
   Call call;
   const bool accounted = wait && call.begin(CAUSAL_CALLER);

@@ -3,9 +3,10 @@
 
 #include <pthread.h>
 
+#include <cerrno>
 #include <cstdio>
 
-#include "hooks/call.h"
+#include "sampling/call.h"
 #include "hooks/next.h"
 #include "sampling/channels.h"
 
@@ -18,7 +19,10 @@ long around(Next& next, const Arguments& arguments, const Caller& caller, EndedB
   Call call;
   if (!call.begin(caller, expect)) return next(arguments);
   const long result = next(arguments);
-  if (call.end()) call.finish(call.blocked() ? ended_by(result, call) : session::WaitClass::kNone);
+  const bool was_interrupted = static_cast<int>(result) == -1 && errno == EINTR;
+  if (!call.end()) return result;
+  const bool needs_verdict = call.blocked() && !(was_interrupted && was_signalled_by_run(call.began()));
+  call.finish(needs_verdict ? ended_by(result, call) : session::WaitClass::kNone);
   return result;
 }
 
@@ -60,6 +64,12 @@ inline long wake(Next& next, const Arguments& arguments, const Caller& caller) {
   return frequent_wait(next, arguments, caller, Frequent::kWakes);
 }
 long spin_lock(Next& next, const Arguments& arguments, const Caller& caller);
+
+long condition_timed_wait(Next& next, const Arguments& arguments, const Caller& caller);
+long condition_clock_wait(Next& next, const Arguments& arguments, const Caller& caller);
+long c11_condition_timed_wait(Next& next, const Arguments& arguments, const Caller& caller);
+long condition_signal(Next& next, const Arguments& arguments, const Caller& caller);
+long condition_broadcast(Next& next, const Arguments& arguments, const Caller& caller);
 
 // ---- Timers ----
 
@@ -123,6 +133,7 @@ long exit(Next& next, const Arguments& arguments, const Caller& caller);
 long spawn(Next& next, const Arguments& arguments, const Caller& caller);
 long shell_command(Next& next, const Arguments& arguments, const Caller& caller);
 long starts_libc_thread(Next& next, const Arguments& arguments, const Caller& caller);
+long notifies_by_thread(Next& next, const Arguments& arguments, const Caller& caller);
 long dlclose(Next& next, const Arguments& arguments, const Caller& caller);
 long prctl(Next& next, const Arguments& arguments, const Caller& caller);
 void enter_sandbox();
@@ -131,6 +142,7 @@ void enter_sandbox();
 
 long sigaction(Next& next, const Arguments& arguments, const Caller& caller);
 long sigaltstack(Next& next, const Arguments& arguments, const Caller& caller);
-long sigprocmask(Next& next, const Arguments& arguments, const Caller& caller);
+long signal(Next& next, const Arguments& arguments, const Caller& caller);
+long fortified_jump(Next& next, const Arguments& arguments, const Caller& caller);
 
 }  // namespace causal::runtime::rule

@@ -1,52 +1,46 @@
-// Keeps the program's signal stacks as it expects them. Its handlers and masks need nothing: see session::kSignal.
+// Keeps the program's handlers and signal stacks as it expects them; sampling/signal_stack.h tells how.
+// Its masks need nothing: see session::kSignal.
+#include <cerrno>
+
 #include "hooks/rules.h"
-#include "sampling/signal.h"
+#include "sampling/signal_stack.h"
 
 namespace causal::runtime::rule {
 namespace {
 
-unsigned long& first_word(sigset_t& set) { return set.__val[0]; }
+CAUSAL_NEXT(siglongjmp);
 
 }  // namespace
 
-// A small alternate stack has room for one signal frame only, so no sample may arrive while a handler is on it.
-// A handler that blocks nothing is left alone, since it may jump out and never restore the mask.
 long sigaction(Next& next, const Arguments& arguments, const Caller&) {
   const auto* wanted = arguments.get<const struct sigaction*>(1);
   auto* previous = arguments.get<struct sigaction*>(2);
   Arguments changed = arguments;
   struct sigaction action;
-  if (wanted != nullptr && process.ledger != nullptr) {
+  if (wanted != nullptr && (wanted->sa_flags & SA_ONSTACK) != 0) {
     action = *wanted;
-    const bool shield = (action.sa_flags & (SA_ONSTACK | SA_NODEFER)) == SA_ONSTACK;
-    first_word(action.sa_mask) =
-        shield ? first_word(action.sa_mask) | kSignalBit : first_word(action.sa_mask) & ~kSignalBit;
+    action.sa_handler = stub_for(action.sa_handler);
     changed.words[1] = as_word(&action);
   }
   const long result = next(changed);
-  if (static_cast<int>(result) == 0 && previous != nullptr) first_word(previous->sa_mask) &= ~kSignalBit;
+  if (static_cast<int>(result) == 0 && previous != nullptr) previous->sa_handler = handler_behind(previous->sa_handler);
   return result;
 }
 
-// For a handler that jumps out and then unblocks only its own signal.
-long sigprocmask(Next& next, const Arguments& arguments, const Caller&) {
-  if (arguments.get<int>(0) == SIG_UNBLOCK && active_thread() != nullptr) {
-    kernel(SYS_rt_sigprocmask, SIG_UNBLOCK, &kSignalBit, nullptr, sizeof kSignalBit);
-  }
-  return next(arguments);
+long signal(Next& next, const Arguments& arguments, const Caller&) {
+  return as_word(handler_behind(reinterpret_cast<sighandler_t>(next(arguments))));
 }
 
-// The stack that we lend is hidden, or the program might take it for its own, and free it.
-long sigaltstack(Next& next, const Arguments& arguments, const Caller&) {
-  const long result = next(arguments);
-  if (static_cast<int>(result) != 0 || this_thread == nullptr) return result;
-  const stack_t ours = lent_signal_stack(*this_thread);
-  const auto* wanted = arguments.get<const stack_t*>(0);
-  auto* previous = arguments.get<stack_t*>(1);
-  if (wanted != nullptr && wanted != previous && (wanted->ss_flags & SS_DISABLE) != 0 && this_thread->active)
-    kernel(SYS_sigaltstack, &ours, nullptr);
-  if (previous != nullptr && previous->ss_sp == ours.ss_sp) *previous = {.ss_flags = SS_DISABLE};
-  return result;
+long sigaltstack(Next&, const Arguments& arguments, const Caller&) {
+  const long result = change_program_signal_stack(arguments.get<const stack_t*>(0), arguments.get<stack_t*>(1));
+  if (result == 0) return 0;
+  errno = static_cast<int>(-result);
+  return -1;
+}
+
+// A fortified jump to a lower address aborts, unless the kernel says that it starts from the signal stack.
+long fortified_jump(Next& next, const Arguments& arguments, const Caller&) {
+  return is_on_program_signal_stack() ? next_siglongjmp(arguments) : next(arguments);
 }
 
 }  // namespace causal::runtime::rule

@@ -19,6 +19,7 @@ WaitClass timeout_if(bool timed_out) { return timed_out ? WaitClass::kTimeout : 
 template <class Deadline>
 long timed_sleep(Next& next, const Arguments& arguments, const Caller& caller, Deadline deadline) {
   const auto ended_by = [&](long result, Call& call) {
+    if (static_cast<int>(result) != 0 && was_signalled_by_run(call.began())) return WaitClass::kNone;
     if (static_cast<int>(result) == 0 && call.thread().pace.sleeps(call.began(), deadline(call.began())))
       process.ledger->paced_wakes.add(1);
     return WaitClass::kSleep;
@@ -57,7 +58,7 @@ long errno_timed_wait(Next& next, const Arguments& arguments, const Caller& call
 
 long signal_wait(Next& next, const Arguments& arguments, const Caller& caller) {
   return around(next, arguments, caller,
-                [](long, Call& call) { return timeout_if(process.ledger->last_signal_sent.get() < call.began()); });
+                [](long, Call& call) { return timeout_if(!was_signalled_by_run(call.began())); });
 }
 
 long send_signal(Next& next, const Arguments& arguments, const Caller& caller) {

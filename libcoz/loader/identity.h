@@ -38,7 +38,8 @@ inline Segments segments_in(const void* page) {
   return {reinterpret_cast<const Elf64_Phdr*>(static_cast<const char*>(page) + header.e_phoff), header.e_phnum};
 }
 
-inline Bytes build_id_among(Bytes notes, std::size_t alignment) {
+// The contents of the note of this type, whose maker's name has three letters or fewer.
+inline Bytes note_among(Bytes notes, std::size_t alignment, const char* maker, std::uint32_t type) {
   const auto padded = [&](std::size_t size) { return (size + alignment - 1) / alignment * alignment; };
   if (reinterpret_cast<std::uintptr_t>(notes.data()) % alignof(Elf64_Nhdr) != 0) return {};
   for (std::size_t at = 0; at + sizeof(Elf64_Nhdr) <= notes.size();) {
@@ -46,8 +47,8 @@ inline Bytes build_id_among(Bytes notes, std::size_t alignment) {
     const std::size_t name = at + sizeof note;
     const std::size_t content = padded(name + note.n_namesz);
     if (content + note.n_descsz > notes.size()) break;
-    const bool is_gnu = note.n_namesz == sizeof ELF_NOTE_GNU && notes[name] == 'G' && notes[name + 1] == 'N';
-    if (is_gnu && note.n_type == NT_GNU_BUILD_ID) return notes.subspan(content, note.n_descsz);
+    const bool is_makers = note.n_namesz == sizeof ELF_NOTE_GNU && notes[name] == maker[0] && notes[name + 1] == maker[1];
+    if (is_makers && note.n_type == type) return notes.subspan(content, note.n_descsz);
     at = padded(content + note.n_descsz);
   }
   return {};
@@ -59,7 +60,7 @@ template <class ContentsOf>
 std::uint64_t identity_by_build_id(const void* first_page, bool is_executable, ContentsOf contents_of) {
   for (const Elf64_Phdr& segment : segments_in(first_page)) {
     if (segment.p_type != PT_NOTE) continue;
-    const Bytes id = build_id_among(contents_of(segment), segment.p_align == 8 ? 8 : 4);
+    const Bytes id = note_among(contents_of(segment), segment.p_align == 8 ? 8 : 4, ELF_NOTE_GNU, NT_GNU_BUILD_ID);
     const Bytes header(static_cast<const std::uint8_t*>(first_page), sizeof(Elf64_Ehdr));
     if (!id.empty()) return hashed(hashed(is_executable, header), id) | 1;
   }

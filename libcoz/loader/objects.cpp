@@ -42,6 +42,16 @@ const void* first_page_of(const link_map& object) {
   return object_at(bias) == &object || _dl_find_object(object.l_ld, &found) != 0 ? bias : found.dlfo_map_start;
 }
 
+bool is_built_by_go(const link_map& object) {
+  constexpr std::uint32_t kGoBuildId = 4;
+  const void* page = first_page_of(object);
+  for (const Elf64_Phdr& segment : page != nullptr ? segments_in(page) : Segments{}) {
+    const Bytes contents(reinterpret_cast<const std::uint8_t*>(object.l_addr + segment.p_vaddr), segment.p_filesz);
+    if (segment.p_type == PT_NOTE && !note_among(contents, 4, "Go", kGoBuildId).empty()) return true;
+  }
+  return false;
+}
+
 const link_map* newly_opened_object(const void* return_address) {
   const link_map* opened = object_at(return_address);
   for (const link_map* initial = &last_initial_object(); initial != nullptr; initial = initial->l_prev) {

@@ -23,6 +23,9 @@ const link_map& last_initial_object();
 // Where the start of the object's file is mapped, if it is; `segments_in` tells.
 const void* first_page_of(const link_map& object);
 
+// Signal-safe.
+bool is_built_by_go(const link_map& object);
+
 // Every object's _init calls the weak symbol __gmon_start__, once the loader has relocated the object and before its
 // constructors. So a preloaded definition sees each dlopen, under the loader's lock, and dlopen keeps its true caller.
 // Given that definition's return address, this is the object that has just been opened, or null for an initial one.

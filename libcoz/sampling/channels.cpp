@@ -17,6 +17,7 @@ namespace causal::runtime {
 namespace {
 
 using Kind = Channel::Kind;
+using session::WaitClass;
 
 enum class End : std::uint8_t { kPipeReader = 1, kPipeWriter, kFirstOfPair, kPaired, kBound, kDestination };
 
@@ -25,6 +26,8 @@ constexpr std::uint32_t kSlicesCached = 16;
 constexpr std::size_t kCacheSize = 4096;
 constexpr std::size_t kEpollSize = 16384;
 constexpr std::uint64_t kDescriptorMask = 0xffffff;
+// From a process's last code until the kernel has taken it apart and tells the others.
+constexpr Duration kTimeToExit = 20ms;
 
 // Threads that race on an entry misjudge one wait at worst.
 struct CacheEntry {
@@ -35,6 +38,9 @@ struct CacheEntry {
 
 constinit CacheEntry cache[kCacheSize];
 constinit Relaxed<std::uint64_t> epoll_descriptors[kEpollSize];
+constinit Relaxed<std::uint64_t> own_listener_as_destination, last_destination_as_listener;
+
+bool has_just_exited() { return process.ledger->last_exit.get() >= now() - kTimeToExit; }
 
 std::uint64_t key(End end, std::uint64_t name) {
   return name == 0 ? 0 : delay::mix(delay::mix(static_cast<std::uint64_t>(end), name), 1);
@@ -93,14 +99,14 @@ Channel identify_socket(int descriptor, std::uint64_t inode) {
   for (const std::uint64_t first : {inode, inode - 1}) {
     if (!is_entered(key(End::kFirstOfPair, first))) continue;
     enter(key(End::kPaired, inode));
-    return {Kind::kPeer, {key(End::kPaired, first == inode ? inode + 1 : first)}};
+    return {Kind::kSocket, {key(End::kPaired, first == inode ? inode + 1 : first)}};
   }
   const Address own(SYS_getsockname, descriptor);
   const Address peer(SYS_getpeername, descriptor);
   if (own.name() == 0 && peer.name() == 0) return {};
   if (peer.length == 0) enter(key(End::kBound, own.name()));  // It listens, perhaps on an inherited socket.
-  if (peer.length != 0 && !peer.is_on_host_of(own)) return {Kind::kPeer};
-  return {Kind::kPeer, {key(End::kDestination, own.name()), key(End::kBound, peer.name())}};
+  if (peer.length != 0 && !peer.is_on_host_of(own)) return {Kind::kSocket};
+  return {Kind::kSocket, {key(End::kDestination, own.name()), key(End::kBound, peer.name())}};
 }
 
 Channel identify(int descriptor) {
@@ -111,7 +117,7 @@ Channel identify(int descriptor) {
     const long access = kernel(SYS_fcntl, descriptor, F_GETFL) & O_ACCMODE;
     if (access != O_WRONLY) enter(key(End::kPipeReader, status.st_ino));
     if (access != O_RDONLY) enter(key(End::kPipeWriter, status.st_ino));
-    return {Kind::kPeer, {key(access == O_WRONLY ? End::kPipeReader : End::kPipeWriter, status.st_ino)}};
+    return {Kind::kPipe, {key(access == O_WRONLY ? End::kPipeReader : End::kPipeWriter, status.st_ino)}};
   }
   if ((status.st_mode & S_IFMT) != 0) return {Kind::kFile};
   itimerspec timer;
@@ -123,16 +129,29 @@ std::uint64_t epoll_hash(int poller, std::uint64_t data) { return delay::mix(del
 
 }  // namespace
 
-session::WaitClass Channel::wait_class() const {
-  using session::WaitClass;
-  switch (kind) {
+WaitClass woken_by(const Channel& channel) {
+  if (channel.kind == Kind::kPeriodicTimer) process.ledger->paced_wakes.add(1);
+  const bool is_inside = is_entered(channel.opposite_ends[0]) || is_entered(channel.opposite_ends[1]);
+  switch (channel.kind) {
     case Kind::kFile: return WaitClass::kFile;
     case Kind::kTimer:
     case Kind::kPeriodicTimer: return WaitClass::kSleep;
-    case Kind::kPeer:
-      return is_entered(opposite_ends[0]) || is_entered(opposite_ends[1]) ? WaitClass::kNone : WaitClass::kNetwork;
+    // A process that ends closes its pipes, also those that it never used.
+    case Kind::kPipe: return is_inside || has_just_exited() ? WaitClass::kNone : WaitClass::kNetwork;
+    case Kind::kSocket: return is_inside ? WaitClass::kNone : WaitClass::kNetwork;
     default: return WaitClass::kNone;
   }
+}
+
+// A process that has a socket to another of the run is taken to wait for that one.
+WaitClass wait_for_completion() {
+  return is_entered(own_listener_as_destination.get()) || is_entered(last_destination_as_listener.get())
+             ? WaitClass::kNone
+             : WaitClass::kFile;
+}
+
+bool was_signalled_by_run(Instant wait_began) {
+  return process.ledger->last_signal_sent.get() >= wait_began || has_just_exited();
 }
 
 Channel use_channel(int descriptor) {
@@ -151,9 +170,16 @@ Channel use_channel(int descriptor) {
 void forget_channel(int descriptor) { cache[static_cast<std::uint32_t>(descriptor) % kCacheSize].tag.set(0); }
 
 void enrol_destination(const sockaddr* address, socklen_t length) {
-  enter(key(End::kDestination, name_of(address, length)));
+  const std::uint64_t name = name_of(address, length);
+  enter(key(End::kDestination, name));
+  last_destination_as_listener.set(key(End::kBound, name));
 }
-void enrol_bound_socket(int descriptor) { enter(key(End::kBound, Address(SYS_getsockname, descriptor).name())); }
+
+void enrol_bound_socket(int descriptor) {
+  const std::uint64_t name = Address(SYS_getsockname, descriptor).name();
+  enter(key(End::kBound, name));
+  own_listener_as_destination.set(key(End::kDestination, name));
+}
 
 // Nothing names the other end of a pair, but the kernel nearly always numbers the two in a row.
 void enrol_socket_pair(const int* descriptors) {
@@ -164,6 +190,14 @@ void enrol_socket_pair(const int* descriptors) {
 void enrol_standard_streams() {
   if (_IO_2_1_stdin_._IO_buf_base != nullptr) use_channel(0);
   if (_IO_2_1_stdout_._IO_buf_base != nullptr) use_channel(1);
+}
+
+// A short process writes its output as it ends, before any sample has seen it use stdio.
+void enrol_standard_pipes() {
+  for (const int descriptor : {0, 1, 2}) {
+    struct stat status;
+    if (kernel(SYS_fstat, descriptor, &status) == 0 && S_ISFIFO(status.st_mode)) identify(descriptor);
+  }
 }
 
 void remember_epoll_data(int poller, std::uint64_t data, int descriptor) {

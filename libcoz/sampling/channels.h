@@ -10,14 +10,18 @@
 namespace causal::runtime {
 
 struct Channel {
-  enum class Kind : std::uint8_t { kInside, kFile, kTimer, kPeriodicTimer, kPeer };
+  enum class Kind : std::uint8_t { kInside, kFile, kTimer, kPeriodicTimer, kPipe, kSocket };
 
   Kind kind = Kind::kInside;
-  std::uint64_t opposite_ends[2] = {};  // For kPeer: it is inside the run if either has been entered.
-
-  // kNone if a wait on it is a wait for another thread of the run.
-  session::WaitClass wait_class() const;
+  std::uint64_t opposite_ends[2] = {};  // A pipe or a socket is inside the run if either has been entered.
 };
+
+// For a wait on the channel that has just ended: kNone if it was a wait for another thread of the run.
+session::WaitClass woken_by(const Channel& channel);
+// The same for a wait for asynchronous I/O, of which it is not known what completed.
+session::WaitClass wait_for_completion();
+// Whether a signal that has just ended a wait may have come from the run itself, as SIGCHLD does.
+bool was_signalled_by_run(Instant wait_began);
 
 // Cached for a while. Also enters this end.
 Channel use_channel(int descriptor);
@@ -28,6 +32,7 @@ void enrol_bound_socket(int descriptor);
 void enrol_socket_pair(const int* descriptors);
 // stdio reads and writes by calls that cannot be wrapped.
 void enrol_standard_streams();
+void enrol_standard_pipes();
 
 // epoll reports the caller's own data, not the descriptor.
 void remember_epoll_data(int poller, std::uint64_t data, int descriptor);

@@ -18,6 +18,17 @@ namespace causal::runtime {
 namespace {
 
 constexpr std::size_t kLogPages = 2;
+constexpr std::size_t kBreakpointPages = session::kBreakpointsSignal ? 1 : kLogPages;
+
+perf_event_attr breakpoint_at(std::uintptr_t address, unsigned type) {
+  perf_event_attr attributes{};
+  attributes.type = PERF_TYPE_BREAKPOINT;
+  attributes.bp_type = type;
+  attributes.bp_addr = address;
+  attributes.bp_len = type == HW_BREAKPOINT_X ? session::kInstructionBreakpointLength : sizeof(long);
+  attributes.sample_period = 1;
+  return attributes;
+}
 
 PerfRing ring_at(void* mapping) {
   return {static_cast<perf_event_mmap_page*>(mapping),
@@ -39,8 +50,9 @@ std::uintptr_t address_of(const session::Breakpoint& breakpoint) {
 
 }  // namespace
 
-int PerfEvents::open(int thread_id, Duration period) {
+int PerfEvents::open(int thread_id, Duration period, bool with_wait_sites) {
   close_signalling_events();
+  with_wait_sites_ = with_wait_sites;
   thread_id_ = thread_id;
   period_ = period;
   error_ = EMFILE;
@@ -96,19 +108,35 @@ void PerfEvents::open_breakpoints() {
     ArmedBreakpoint& armed = breakpoints_[i];
     armed = {orders.breakpoints[i], address_of(orders.breakpoints[i])};
     if (armed.address == 0) continue;
-    perf_event_attr attributes{};
-    attributes.type = PERF_TYPE_BREAKPOINT;
-    attributes.bp_type = armed.breakpoint.kind == session::CounterKind::kThroughput ? HW_BREAKPOINT_X : HW_BREAKPOINT_W;
-    attributes.bp_addr = armed.address;
-    attributes.bp_len = sizeof(long);
-    attributes.sample_period = 1;
-    armed.mapping = open_event(attributes, 1, true, armed.descriptor);
+    const bool is_code = armed.breakpoint.kind == session::CounterKind::kThroughput;
+    perf_event_attr attributes = breakpoint_at(armed.address, is_code ? HW_BREAKPOINT_X : HW_BREAKPOINT_W);
+    armed.mapping = open_event(attributes, kBreakpointPages, true, armed.descriptor);
     if (armed.mapping == nullptr) process.ledger->health.failed_breakpoints.add(1);
   }
+  if (with_wait_sites_) open_wait_sites();
   for (std::size_t i = 0; i < breakpoint_count_; ++i) {
     if (breakpoints_[i].descriptor >= 0) kernel(SYS_close, breakpoints_[i].descriptor);
   }
   error_ = 0;  // The thread is still sampled.
+}
+
+// They get the debug registers that progress points have left.
+void PerfEvents::open_wait_sites() {
+  const std::uint32_t count = process.orders->wait_site_count.load(std::memory_order_acquire);
+  for (; wait_sites_seen_ < count; ++wait_sites_seen_) {
+    const session::WaitSite& named = process.orders->wait_sites[wait_sites_seen_];
+    WaitSite* free = std::ranges::find(wait_sites_, std::uintptr_t{0}, &WaitSite::address);
+    if (named.process == process.id && free != std::end(wait_sites_)) *free = {named.address, named.number};
+  }
+  for (WaitSite& site : wait_sites_) {
+    site.descriptor = -1;
+    if (site.address == 0) continue;
+    perf_event_attr attributes = breakpoint_at(site.address, HW_BREAKPOINT_X);
+    site.mapping = open_event(attributes, 1, true, site.descriptor);
+  }
+  for (const WaitSite& site : wait_sites_) {
+    if (site.descriptor >= 0) kernel(SYS_close, site.descriptor);
+  }
 }
 
 void* PerfEvents::open_event(perf_event_attr& attributes, std::size_t pages, bool signals, long& descriptor) {
@@ -127,7 +155,7 @@ void* PerfEvents::open_event(perf_event_attr& attributes, std::size_t pages, boo
   void* mapping = address_from(result);
   if (mapping == nullptr) {
     error_ = static_cast<int>(-result);
-  } else if (signals) {
+  } else if (signals && (session::kBreakpointsSignal || attributes.type != PERF_TYPE_BREAKPOINT)) {
     const f_owner_ex owner{F_OWNER_TID, thread_id_};
     if (kernel(SYS_fcntl, descriptor, F_SETOWN_EX, &owner) == 0 &&
         kernel(SYS_fcntl, descriptor, F_SETSIG, session::kSignal) == 0) {
@@ -140,7 +168,8 @@ void* PerfEvents::open_event(perf_event_attr& attributes, std::size_t pages, boo
 void PerfEvents::close_signalling_events() {
   overflows_ = {};
   unmap(sampler_, kLogPages);
-  for (std::size_t i = 0; i < breakpoint_count_; ++i) unmap(breakpoints_[i].mapping, 1);
+  for (std::size_t i = 0; i < breakpoint_count_; ++i) unmap(breakpoints_[i].mapping, kBreakpointPages);
+  for (WaitSite& site : wait_sites_) unmap(site.mapping, 1);
   breakpoint_count_ = 0;
 }
 
@@ -163,6 +192,26 @@ const PerfEvents::ArmedBreakpoint* PerfEvents::breakpoint_for(int descriptor) co
     if (breakpoints_[i].descriptor == descriptor) return &breakpoints_[i];
   }
   return nullptr;
+}
+
+bool PerfEvents::wait_sites_are_stale() const {
+  return wait_sites_seen_ != process.orders->wait_site_count.load(std::memory_order_relaxed);
+}
+
+bool PerfEvents::is_wait_breakpoint(int descriptor) const {
+  return std::ranges::any_of(wait_sites_, [&](const WaitSite& site) { return site.descriptor == descriptor; });
+}
+
+PerfEvents::WaitSite* PerfEvents::wait_site_at(std::uintptr_t pc) {
+  for (WaitSite& site : wait_sites_) {
+    if (site.address == pc && site.mapping != nullptr) return &site;
+  }
+  return nullptr;
+}
+
+void PerfEvents::give_up_on(WaitSite& site) {
+  site.address = 0;
+  unmap(site.mapping, 1);
 }
 
 bool PerfEvents::is_at_breakpoint(std::uintptr_t pc) const {

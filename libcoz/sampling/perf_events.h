@@ -2,6 +2,9 @@
 // Each is kept alive by a mapping alone, so the program's descriptors are as they would be without us.
 #pragma once
 
+#include <span>
+#include <utility>
+
 #include "sampling/overflow_log.h"
 #include "sampling/switch_log.h"
 #include "session/layout.h"
@@ -14,12 +17,23 @@ class PerfEvents {
     session::Breakpoint breakpoint{};
     std::uintptr_t address = 0;
     void* mapping = nullptr;
-    long descriptor = -1;  // Closed long ago, but its signals still carry the number.
+    long descriptor = -1;     // Closed long ago, but its signals still carry the number.
+    std::uint64_t taken = 0;  // Of the hits in its ring, where breakpoints do not signal.
+  };
+
+  // A breakpoint after an inline system call.
+  struct WaitSite {
+    std::uintptr_t address = 0;
+    long number = 0;
+    void* mapping = nullptr;
+    long descriptor = -1;
+    long traps = 0;
+    Duration blocked{};
   };
 
   // Replaces the sampler, or with a period of zero removes it, and the breakpoints.
   // Every signal must be blocked. Returns 0 or an errno.
-  int open(int thread_id, Duration period);
+  int open(int thread_id, Duration period, bool with_wait_sites);
   void close();
 
   bool is_open() const { return switches_.header() != nullptr; }
@@ -32,11 +46,30 @@ class PerfEvents {
   const ArmedBreakpoint* breakpoint_for(int descriptor) const;
   bool is_at_breakpoint(std::uintptr_t pc) const;
 
+  // Where breakpoints do not signal: gives `visit` each one that was hit since the last call, and how often.
+  template <class Visitor>
+  void take_hits(Visitor visit) {
+    for (ArmedBreakpoint& armed : std::span(breakpoints_, breakpoint_count_)) {
+      if (armed.mapping == nullptr) continue;
+      const std::uint64_t hits = PerfRing{static_cast<perf_event_mmap_page*>(armed.mapping)}.head() / kHitSize;
+      if (hits != armed.taken) visit(armed.breakpoint, hits - std::exchange(armed.taken, hits));
+    }
+  }
+
+  bool wait_sites_are_stale() const;
+  bool is_wait_breakpoint(int descriptor) const;
+  WaitSite* wait_site_at(std::uintptr_t pc);
+  // For a place where the thread seldom waits long enough to be worth the traps.
+  void give_up_on(WaitSite& site);
+
  private:
+  static constexpr std::size_t kHitSize = sizeof(perf_event_header);
+
   void close_signalling_events();
   void open_in_this_table();
   void* open_event(perf_event_attr& attributes, std::size_t pages, bool signals, long& descriptor);
   void open_breakpoints();
+  void open_wait_sites();
 
   int thread_id_ = 0;
   Duration period_{};
@@ -47,6 +80,9 @@ class PerfEvents {
   std::uint32_t generation_ = 0;
   std::size_t breakpoint_count_ = 0;
   ArmedBreakpoint breakpoints_[session::kMostBreakpoints];
+  bool with_wait_sites_ = false;
+  std::uint32_t wait_sites_seen_ = 0;  // Of the launcher's list.
+  WaitSite wait_sites_[session::kMostBreakpoints];
   alignas(16) char helper_stack_[2048];
 };
 

@@ -2,15 +2,16 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 
 #include <cstdlib>
 
+#include "sampling/channels.h"
 #include "sampling/kernel.h"
 #include "sampling/modules.h"
 #include "sampling/signal.h"
 #include "sampling/thread.h"
+#include "session/seccomp.h"
 #include "session/shared_memory.h"
 
 namespace causal::runtime {
@@ -38,7 +39,8 @@ bool map_session() {
 void enrol() {
   session::Ledger& ledger = *process.ledger;
   const std::uint32_t number = ledger.health.processes.add(1) - 1;
-  ledger.process_ids[number % session::Ledger::kRecentProcesses].set(static_cast<int>(kernel(SYS_getpid)));
+  process.id = static_cast<int>(kernel(SYS_getpid));
+  ledger.process_ids[number % session::Ledger::kRecentProcesses].set(process.id);
   process.perf_threads.set(0);
 }
 
@@ -50,7 +52,7 @@ void read_limits() {
   kernel(SYS_prlimit64, 0, RLIMIT_SIGPENDING, nullptr, &queue);
   process.timers_left.set(static_cast<long>(std::min<rlim_t>(queue.rlim_cur / 2, 1 << 30)));
   process.may_use_perf.set(process.orders->period.get() > 0ns && queue.rlim_cur >= kLeastSignalQueue &&
-                           kernel(SYS_prctl, PR_GET_SECCOMP) == process.orders->seccomp_mode);
+                           session::seccomp_filters() == process.orders->seccomp_filters);
 }
 
 void join_as_forked_child() {
@@ -72,6 +74,7 @@ bool join_run() {
   process.ledger->health.programs_joined.add(1);
   enrol();
   read_limits();
+  enrol_standard_pipes();
   if (process.orders->breakpoint_count.get() > 0) register_loaded_modules();
   claim_signal();
   pthread_atfork(prepare_thread_for_fork, nullptr, join_as_forked_child);

@@ -8,6 +8,7 @@ namespace causal::runtime {
 struct Process {
   const session::Orders* orders = nullptr;
   session::Ledger* ledger = nullptr;  // Null unless it has joined.
+  int id = 0;
   Duration tick{};                    // Of the scheduler.
   Relaxed<bool> may_use_perf;
   Relaxed<bool> sandboxed;  // Any system call of ours might now kill it.

@@ -1,4 +1,4 @@
-// Brings a thread's account up to date, and makes the thread pay what it owes.
+// Brings a thread's account up to date, on the way into the runtime and out of it.
 #pragma once
 
 #include "sampling/thread.h"
@@ -50,13 +50,6 @@ void commit(Thread& thread);
 
 // Catches up and pays, also for what other threads are still earning: the thread is about to wake or wait for one.
 Instant settle_before_touching(Thread& thread);
-
-// Pays what is owed, holding the CPU: a pause that slept would hand it to another thread, and the world would go on.
-void pay(Thread& thread);
-void pay_exactly(Thread& thread, Duration time);
-
-// After a timer or a device, the thread is not yet runnable in virtual time, so it must not hold a CPU.
-void pay_asleep(Thread& thread);
 
 // Begins a stretch at `site`, and leaves the runtime.
 void resume(Thread& thread, delay::Site site);

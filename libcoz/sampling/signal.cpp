@@ -5,6 +5,8 @@
 #include <cerrno>
 
 #include "sampling/channels.h"
+#include "sampling/inline_waits.h"
+#include "sampling/pause.h"
 #include "sampling/settle.h"
 #include "sampling/stack_sample.h"
 #include "sampling/visits.h"
@@ -93,7 +95,7 @@ bool pay_in_handler(Thread& thread) {
   delay::Account& account = thread.account;
   const Duration period = account.period();
   const Duration before = account.cpu_time();
-  if (account.has_earned()) {
+  if (account.has_earned() && !process.orders->has_cpu_quota) {
     pay_exactly(thread, (account.debt() + period / 2) / period * period);
   } else {
     pay(thread);
@@ -116,11 +118,12 @@ void on_sample(Thread& thread, bool is_tick, ucontext_t* context) {
     if (!is_tick) thread.beat.sampled(finding == delay::Finding::kSpinning);
   }
   process.ledger->notice_silent_points(time, time - account.paid());
-  if (is_tick) enrol_standard_streams();
+  if (is_tick || !thread.timer.is_running()) enrol_standard_streams();
   account.commit();
   const bool is_main_sampler = is_tick != thread.events.is_sampling();
   bool delayed = is_main_sampler && pay_in_handler(thread);
-  const bool is_stale = thread.cpu_time_to_reopen != Duration::max() && thread.events.breakpoints_are_stale();
+  const bool is_stale = thread.cpu_time_to_reopen != Duration::max() &&
+                        (thread.events.breakpoints_are_stale() || wants_wait_breakpoints(thread));
   const bool is_too_sparse = thread.events.is_sampling() && account.needs_dense_samples() && !thread.samples_densely;
   const bool is_due = account.cpu_time() >= thread.cpu_time_to_reopen && !process.orders->perf_is_cold.get();
   if (is_main_sampler && (is_stale || is_too_sparse || is_due || thread.beat.wants_new_period())) {
@@ -150,24 +153,40 @@ bool launcher_is_dead() {
   return now() > process.orders->valid_until.get() && kernel(SYS_kill, process.orders->launcher, 0) == -ESRCH;
 }
 
-void on_signal(int, siginfo_t* info, void* context) {
+// The launcher sends it once to a thread that it has found at work and unknown.
+void accept_invitation(ucontext_t& context) {
+  process.ledger->known_threads.add(session::thread_key(static_cast<int>(kernel(SYS_gettid))));
+  if (this_thread != nullptr || process.sandboxed.get()) return;
+  adopt_thread(0);
+  kernel(SYS_sigaltstack, nullptr, &context.uc_stack);  // The return from a handler sets the signal stack to this.
+}
+
+void on_signal(int, siginfo_t* info, void* raw_context) {
+  auto* context = static_cast<ucontext_t*>(raw_context);
   if (!is_ours(*info)) return forward(info, context);
+  if (info->si_code == POLL_HUP) return accept_invitation(*context);
   Thread* thread = active_thread();
   if (thread == nullptr) return;
   const bool is_tick = info->si_code == SI_TIMER;
   const auto* armed = is_tick ? nullptr : thread->events.breakpoint_for(info->si_fd);
-  if (is_tick) {
+  const bool does_chores = is_tick || !thread->timer.is_running();
+  if (does_chores) {
     for (Throttle& throttle : thread->throttles) throttle.ticks_to_skip = std::max(throttle.ticks_to_skip - 1, 0);
   }
   if (armed != nullptr && (thread->busy || thread->call != nullptr)) return count_breakpoint(armed->breakpoint);
-  if (keep_out(*thread, is_tick)) return;
-  if (process.sandboxed.get() || process.orders->finished.get() || (is_tick && launcher_is_dead()))
+  const bool is_wait_breakpoint = !is_tick && thread->events.is_wait_breakpoint(info->si_fd);
+  if (!is_wait_breakpoint && keep_out(*thread, is_tick)) return;
+  // A tick that fell in the system call arrives at its end too, before the breakpoint does.
+  PerfEvents::WaitSite* site = thread->events.wait_site_at(unwind::interrupted_registers(*context).pc);
+  if (site != nullptr && !process.sandboxed.get()) end_inline_wait(*thread, *site, *context);
+  if (is_wait_breakpoint) return;
+  if (process.sandboxed.get() || process.orders->finished.get() || (does_chores && launcher_is_dead()))
     return stop_sampling(*thread);
   thread->busy = true;
   if (armed != nullptr) {
     visit_breakpoint(*thread, armed->breakpoint);
   } else {
-    on_sample(*thread, is_tick, static_cast<ucontext_t*>(context));
+    on_sample(*thread, is_tick, context);
   }
   leave(*thread);
 }

@@ -72,6 +72,7 @@ void send(const Thread& thread, const SampleContext& context) {
   sample.weight = context.weight;
   sample.wait = context.wait;
   sample.in_call = context.in_call;
+  sample.blocked = context.blocked;
   sample.program = own_executable();
   sample.walk_end = thread.sample.walk_end;
   sample.depth = thread.sample.depth;

@@ -11,6 +11,7 @@ struct SampleContext {
   Duration weight{};
   session::WaitClass wait = session::WaitClass::kNone;
   bool in_call = false;
+  bool blocked = false;
 };
 
 delay::Finding take_sample(Thread& thread, const unwind::Registers& registers, const SampleContext& context);

@@ -21,6 +21,8 @@ constexpr int kSamplesInFirstPeriod = 40;
 // The kernel stops and restarts the sampler's timer at each switch, which in a virtual machine costs nearly as much as
 // a sample. More would change the program, so ticks take over, unless its waits can be seen only by sampling.
 constexpr int kMostSwitchesPerPeriod = 12;
+// A thread that also wakes more often than this spends much of each round on waking.
+constexpr Duration kRestlessRound = 150us;
 // Each takes two of the 65,530 mappings that a process may have.
 constexpr int kMostPerfThreads = 2048;
 constexpr unsigned kRolesPerSite = 64;
@@ -34,6 +36,7 @@ struct Inheritance {
 constinit pthread_key_t exit_key = 0;
 constinit bool has_exit_key = false;
 constinit thread_local Inheritance fork_inheritance;
+constinit thread_local bool was_started = false;
 
 // The creator settles first: a new thread is woken by it.
 Inheritance bequeath(std::uint64_t site, const void* frame) {
@@ -53,15 +56,6 @@ void endow(Thread& thread, const Inheritance& inheritance) {
   thread.paid_by_creator = inheritance.paid;
 }
 
-// A fibre's or a small thread's stack may have no room for a signal frame.
-void lend_signal_stack(const Thread& thread) {
-  const stack_t ours = lent_signal_stack(thread);
-  stack_t previous{};
-  if (kernel(SYS_sigaltstack, &ours, &previous) == 0 && (previous.ss_flags & SS_DISABLE) == 0) {
-    kernel(SYS_sigaltstack, &previous, nullptr);
-  }
-}
-
 void end_thread(void* state) {
   auto& thread = *static_cast<Thread*>(state);
   thread.call = nullptr;  // It may have been cancelled in one.
@@ -73,18 +67,13 @@ void end_thread(void* state) {
   this_thread = nullptr;
   std::atomic_signal_fence(std::memory_order_seq_cst);
   stop_sampling(thread);
-  if (process.sandboxed.get()) return;  // Its signal stack stays in use.
-  const stack_t none{.ss_flags = SS_DISABLE};
-  stack_t previous{};
-  if (kernel(SYS_sigaltstack, &none, &previous) != 0) return;
-  if (previous.ss_sp != lent_signal_stack(thread).ss_sp) kernel(SYS_sigaltstack, &previous, nullptr);
-  release_thread(thread);
+  if (!process.sandboxed.get() && take_back_signal_stack()) release_thread(thread);
 }
 
 // Whoever waits for this process is woken by its end.
 [[gnu::destructor]] void settle_at_exit() {
   if (Thread* thread = enter(__builtin_frame_address(0))) {
-    settle_before_touching(*thread);
+    process.ledger->last_exit.set(settle_before_touching(*thread));
     resume(*thread, thread->account.site());
   }
 }
@@ -93,7 +82,13 @@ void end_thread(void* state) {
 
 void start_first_thread() {
   has_exit_key = pthread_key_create(&exit_key, end_thread) == 0;
-  if (Thread* thread = prepare_thread(0)) start_thread(*thread);
+  adopt_thread(0);
+}
+
+void adopt_thread(std::uint64_t site) {
+  if (was_started || process.ledger == nullptr) return;
+  was_started = true;
+  if (Thread* thread = prepare_thread(site)) start_thread(*thread);
 }
 
 Thread* prepare_thread(std::uint64_t site) {
@@ -112,7 +107,9 @@ void discard_thread(Thread& thread) { release_thread(thread); }
 
 void start_thread(Thread& thread) {
   thread.busy = true;
+  was_started = true;
   thread.id = static_cast<int>(kernel(SYS_gettid));
+  process.ledger->known_threads.add(session::thread_key(thread.id));
   thread.stack = unwind::current_stack_bounds();
   thread.cpu_time_to_reopen = kCpuTimeBeforePerf;
   thread.cpu_clock = read_clock(CLOCK_THREAD_CPUTIME_ID);
@@ -123,11 +120,14 @@ void start_thread(Thread& thread) {
   thread.account.absent_until(thread.cpu_clock_read);
   thread.call_time_to_next_sample = scaled(sampling_period(thread), thread.next_random());
   pthread_setspecific(exit_key, &thread);
-  lend_signal_stack(thread);
+  lend_signal_stack(lent_signal_stack(thread));
   if (thread.cpu_clock > process.tick) thread.timer.take();  // An exec keeps the old program's time.
-  if (!thread.timer.start(thread.id)) process.ledger->health.unsampled_threads.add(1);
+  thread.opened = thread.cpu_clock_read;
+  const bool has_ticks = !process.orders->ticks_interrupt && thread.timer.start(thread.id);
   thread.active = true;
   this_thread = &thread;
+  if (!has_ticks) open_perf_events_outside_handler(thread);
+  if (!has_ticks && !thread.events.is_sampling()) process.ledger->health.unsampled_threads.add(1);
   catch_up(thread);
   resume(thread, delay::site_of(thread.role, 0));
 }
@@ -151,19 +151,22 @@ void open_perf_events(Thread& thread) {
   const Duration ordered = process.orders->period.get();
   const bool is_restless =
       thread.switches * ordered > kMostSwitchesPerPeriod * (thread.account.cpu_time() - thread.cpu_time_at_open);
-  if (is_restless) process.ledger->health.restless_threads.add(1);
+  if (is_restless && thread.switches * kRestlessRound > thread.account.accounted_until() - thread.opened)
+    process.ledger->health.restless_threads.add(1);
+  const bool ticks_suffice = is_restless && !thread.account.waits_unseen() && thread.timer.is_running();
   if (thread.account.spins_briefly()) process.ledger->health.brief_spinners.add(1);
   thread.samples_densely = thread.account.needs_dense_samples() || ordered == process.orders->shortest_period;
   const Duration period =
       scaled(thread.samples_densely ? process.orders->shortest_period : ordered, 0.85 + 0.3 * thread.next_random());
   const bool has_room = was_open || process.perf_threads.add(1) <= kMostPerfThreads;
   const int error =
-      has_room ? thread.events.open(thread.id, is_restless && !thread.account.waits_unseen() ? 0ns : period) : ENOMEM;
+      has_room ? thread.events.open(thread.id, ticks_suffice ? 0ns : period, thread.waits_inline) : ENOMEM;
   discount_until_now(thread, kTimeToOpen);
   thread.account.set_period(thread.events.is_sampling() ? period : process.tick);
   thread.next_sample_weight = period;
   thread.cpu_time_at_sample = thread.cpu_time_at_open = thread.account.cpu_time();
   thread.switches = 0;
+  thread.opened = thread.account.accounted_until();
   thread.beat.period_changed();
   if (error == 0) {
     thread.cpu_time_to_reopen =

@@ -7,6 +7,7 @@
 #include "delay/beat_detector.h"
 #include "delay/pace_detector.h"
 #include "sampling/perf_events.h"
+#include "sampling/signal_stack.h"
 #include "sampling/tick_timer.h"
 #include "unwind/stack_walker.h"
 
@@ -60,6 +61,8 @@ struct Thread {
   Duration cpu_time_to_reopen{};
   long switches = 0;             // Since the events were opened.
   bool samples_densely = false;  // At the shortest period.
+  bool waits_inline = false;     // It has blocked where no wrapper saw it.
+  Instant opened;
 
   void* (*routine)(void*) = nullptr;  // From its creator.
   void* argument = nullptr;
@@ -77,9 +80,14 @@ struct Thread {
 
 inline constinit thread_local Thread* this_thread = nullptr;
 
-inline Thread* active_thread() { return this_thread != nullptr && this_thread->active ? this_thread : nullptr; }
+// Null also while one of the program's handlers runs on its signal stack, which may have no room for our work.
+inline Thread* active_thread() {
+  return this_thread != nullptr && this_thread->active && !is_on_program_signal_stack() ? this_thread : nullptr;
+}
 
 void start_first_thread();
+// Starts the calling thread if it was made out of our sight, as libc's own are. Signal-safe.
+void adopt_thread(std::uint64_t site);
 
 // For a thread that the caller is about to create at `site`. Null if there is no room; it then goes unsampled.
 Thread* prepare_thread(std::uint64_t site);

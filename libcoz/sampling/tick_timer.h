@@ -33,6 +33,8 @@ class TickTimer {
     return true;
   }
 
+  bool is_running() const { return running_; }
+
   void stop() {
     if (!running_) return;
     running_ = false;

@@ -54,6 +54,16 @@ void visit_breakpoint(Thread& thread, const session::Breakpoint& breakpoint) {
   account.publish_forecast();
 }
 
+void collect_breakpoint_counts(Thread& thread) {
+  delay::Account& account = thread.account;
+  thread.events.take_hits([&](const session::Breakpoint& breakpoint, std::uint64_t hits) {
+    session::Point& point = process.ledger->points.all[breakpoint.point];
+    account.discount(process.orders->breakpoint_cost.get() * static_cast<std::int64_t>(hits));
+    const Instant time = account.accounted_until();
+    process.ledger->stamp(point, time, time - account.paid(), point.visits.count.add(hits));
+  });
+}
+
 void count_breakpoint(const session::Breakpoint& breakpoint) {
   if (breakpoint.kind == session::CounterKind::kThroughput)
     process.ledger->points.all[breakpoint.point].visits.count.add(1);

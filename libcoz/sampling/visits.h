@@ -14,4 +14,7 @@ void visit_breakpoint(Thread& thread, const session::Breakpoint& breakpoint);
 // For a trap that interrupted the runtime: the visit counts, but cannot be timed.
 void count_breakpoint(const session::Breakpoint& breakpoint);
 
+// Where breakpoints do not signal: takes their visits since the last call to have happened now.
+void collect_breakpoint_counts(Thread& thread);
+
 }  // namespace causal::runtime

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "delay/account.h"
+#include "session/inline_waits.h"
 #include "session/modules.h"
 #include "session/progress.h"
 #include "session/samples.h"
@@ -13,11 +14,21 @@ namespace causal::session {
 
 // Holds the addresses of the two segments, Orders first, as session/shared_memory.h reads them.
 inline constexpr char kVariable[] = "CAUSAL_SESSION";
-inline constexpr std::uint32_t kVersion = 2;
+inline constexpr std::uint32_t kVersion = 3;
 
 // The signal that glibc reserves for setuid(). A program cannot block, catch or wait for it, so using it leaves every
 // signal that the program can see as it was.
 inline constexpr int kSignal = 33;
+
+// On arm64 the kernel steps over a breakpoint's instruction, and a signal makes it step into the handler instead, so
+// the thread would meet the breakpoint for ever. There a breakpoint only counts, and its thread reads the count later.
+#ifdef __aarch64__
+inline constexpr bool kBreakpointsSignal = false;
+inline constexpr std::size_t kInstructionBreakpointLength = 4;
+#else
+inline constexpr bool kBreakpointsSignal = true;
+inline constexpr std::size_t kInstructionBreakpointLength = 8;
+#endif
 
 // ---- Orders ----
 
@@ -51,6 +62,7 @@ inline constexpr std::size_t kMostBreakpoints = 4;
 struct Orders {
   static constexpr std::size_t kSlices = 4;
   static constexpr std::size_t kMostSpinLoops = 256;
+  static constexpr std::size_t kMostWaitSites = 256;
   static constexpr std::size_t kScopeWords = std::size_t{4} << 20;
 
   // Set before the program starts.
@@ -58,7 +70,9 @@ struct Orders {
   int launcher;              // Its process id.
   Relaxed<Duration> period;  // Of perf samples; zero if only timers may be used.
   Duration shortest_period;  // For threads whose waits and earnings only samples show.
-  int seccomp_mode;          // The launcher's own, under which perf events were found to work.
+  int seccomp_filters;       // The launcher's own, under which perf events were found to work.
+  bool has_cpu_quota;
+  bool ticks_interrupt;      // This kernel's CPU timers end system calls with EINTR, so threads do without them.
   bool whole_stacks;         // Samples keep the callers of the first frame in scope too.
 
   Relaxed<Instant> valid_until;  // After this the launcher is stopped or dead, and nothing is delayed.
@@ -73,6 +87,9 @@ struct Orders {
 
   std::atomic<std::uint32_t> spin_loop_count;  // Only grows.
   CodeRange spin_loops[kMostSpinLoops];
+
+  std::atomic<std::uint32_t> wait_site_count;  // Only grows.
+  WaitSite wait_sites[kMostWaitSites];
 
   ScopeMap scope_maps[kMostModules];
   delay::RateTable rates;
@@ -98,6 +115,7 @@ struct Health {
   Relaxed<std::uint32_t> brief_spinners;    // Spin for less than a sample at a time.
   Relaxed<std::uint32_t> lock_fights;       // A thread met held locks too often for them to be accounted for.
   Relaxed<std::uint64_t> brief_lock_waits;  // A thread slept at a held lock for little longer than a wake takes.
+  Relaxed<std::uint64_t> lost_switch_records;
   Relaxed<int> perf_error;
 };
 
@@ -114,16 +132,22 @@ struct KeySet {
   }
 };
 
+constexpr std::uint64_t thread_key(int id) { return delay::mix(delay::mix(static_cast<std::uint64_t>(id), 1), 1); }
+
 struct Ledger {
   static constexpr std::size_t kRecentProcesses = 4096;
 
   delay::WorldClock clock;
   alignas(64) Relaxed<std::uint64_t> paced_wakes;  // Wakes at a beat of a fixed real-time schedule.
   Relaxed<Instant> last_signal_sent;
+  Relaxed<Instant> last_exit;                           // Of a process.
+  alignas(64) Relaxed<delay::SliceId> abandoned_slice;  // Nothing is earned or owed in it any more.
+  alignas(64) Relaxed<ThreadName> inline_waiters[16];   // Those that ask where they wait. The launcher clears them.
   alignas(64) Relaxed<Duration> usual_lateness;  // How long recent samples took to arrive.
   alignas(64) Health health;
   Relaxed<int> process_ids[kRecentProcesses];  // Indexed by Health::processes, wrapping.
   KeySet<32768> endpoints;                     // Ends of pipes and sockets that the run's own processes use.
+  KeySet<32768> known_threads;                 // By thread_key().
   Modules modules;
   SampleQueue samples;
   Points points;

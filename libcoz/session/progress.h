@@ -122,6 +122,7 @@ class Requests {
       while (number++ < newest) {
         if (!close(number, 0, virtual_time)) continue;
         oldest_.set(number);
+        if (is_open_after(number, newest)) guessed.add(1);
         return;
       }
     }
@@ -129,6 +130,7 @@ class Requests {
   }
 
   Relaxed<std::uint64_t> unmatched;  // Ends for which no beginning was found.
+  Relaxed<std::uint64_t> guessed;    // Ends that were given the oldest of several beginnings.
   Relaxed<Duration> total;
   Relaxed<std::uint32_t> histogram[kBuckets];
 
@@ -142,6 +144,13 @@ class Requests {
   };
 
   static std::uint64_t key_of(std::uint64_t id) { return delay::mix(id, 1) >> 2 | std::uint64_t{1} << 62; }
+
+  bool is_open_after(std::uint64_t number, std::uint64_t newest) const {
+    while (number++ < newest) {
+      if (open_[number % kMostInFlight].key.load(std::memory_order_relaxed) == number) return true;
+    }
+    return false;
+  }
 
   bool close(std::uint64_t key, std::uint64_t probe, Instant virtual_time) {
     Open& open = open_[(key + probe) % kMostInFlight];

@@ -19,6 +19,7 @@ struct Sample {
   Duration weight{};
   WaitClass wait = WaitClass::kNone;
   Flag in_call = 0;
+  Flag blocked = 0;  // For most of the call.
   std::uint16_t depth = 0;
   ModuleId program{};  // The executable of its process.
   WalkEnd walk_end{};

@@ -16,7 +16,11 @@ struct Value {
   std::uint16_t loads = 0;
   std::array<std::int32_t, 3> offsets{};
 
-  bool operator==(const Value&) const = default;
+  // Spelled out, since comparing the arrays would call memcmp, which a sanitizer may have replaced.
+  bool operator==(const Value& other) const {
+    return origin == other.origin && loads == other.loads && offsets[0] == other.offsets[0] &&
+           offsets[1] == other.offsets[1] && offsets[2] == other.offsets[2];
+  }
   bool is_known() const { return origin < kDwarfRegisters; }
   bool is_plain(unsigned number) const { return *this == Value{static_cast<std::uint16_t>(number)}; }
 

@@ -68,7 +68,7 @@ TEST_F(Harmless, AFileIsReplacedOnlyByItsOwnKind) {
   for (const std::string& writer : writers) {
     box_.write("file", R"({"name": "mine"})");
     expect_refusal("causal " + writer, 1, "left as it is");
-    EXPECT_EQ(box_.must("ls -A; cat file"), "file\n{\"name\": \"mine\"}");
+    EXPECT_EQ(box_.must("ls -A -I .command -I .err -I .out; cat file"), "file\n{\"name\": \"mine\"}");
   }
   expect_refusal(
       "rm file; causal bench -r 1 --export-markdown file true; echo Notes >>file;"

@@ -32,8 +32,8 @@ class Modules : public ::testing::Test {
     return share;
   }
 
-  std::string records(const std::string& type) const {
-    return box.run(fmt::format(R"(grep '"type":"{}"' profile.jsonl)", type)).out;
+  std::string records_with(const std::string& field) const {
+    return box.run(fmt::format(R"(grep '"{}":' profile.jsonl)", field)).out;
   }
 
   Profiled box;
@@ -59,7 +59,7 @@ TEST_F(Modules, EachBinaryInScopeIsRecordedWithItsBuildId) {
   build_library("plugin", "-Wl,--build-id=0x0123456789abcdef");
   build_host(R"(use(dlopen("./plugin.so", RTLD_NOW));)", "-Wl,--build-id=0xfedcba98");
   box.must("causal run --- ./app");
-  EXPECT_THAT(records("binary"), ::testing::AllOf(HasSubstr("\"0123456789abcdef\""), HasSubstr("\"fedcba98\""), Not(HasSubstr("libc.so"))));
+  EXPECT_THAT(records_with("build_id"), ::testing::AllOf(HasSubstr("\"0123456789abcdef\""), HasSubstr("\"fedcba98\""), Not(HasSubstr("libc.so"))));
 }
 
 TEST_F(Modules, ScopeMayNameALibraryThatAnotherLibraryOpensLater) {
@@ -84,9 +84,9 @@ TEST_F(Modules, TimeWithNoLineIsListedByProcessBinaryAndFunction) {
   build_library("bare", "-g0");
   build_host(R"(use(dlopen("./bare.so", RTLD_NOW));)", "-g0");
   box.must("causal run --- sh -c './app; head -c 100000000 /dev/zero | sha256sum'");
-  const std::string listed = records("unattributed");
-  EXPECT_THAT(listed, ::testing::ContainsRegex(R"("app"[^}]*/bare.so"[^}]*"run"[^}]*debug)"));
-  EXPECT_THAT(listed, ::testing::ContainsRegex(R"("sha256sum"[^}]*scope)"));
+  const std::string listed = records_with("reason");
+  EXPECT_THAT(listed, ::testing::ContainsRegex(R"(debug[^}]*"app"[^}]*/bare.so"[^}]*"run")"));
+  EXPECT_THAT(listed, ::testing::ContainsRegex(R"(scope[^}]*"sha256sum")"));
 }
 
 // Each line of output is a fact about symbol look-up that the profiler must not change.

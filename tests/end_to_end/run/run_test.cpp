@@ -146,9 +146,9 @@ TEST(Run, AShortStopIsNeitherRunTimeNorTheTimeOfALineThatSleeps) {
 TEST(Run, SurvivesAProgramThatScribblesOnTheSharedMemory) {
   const Profiled box;
   box.build(R"(#include <string.h>
-    int main(int argc, char** argv) {
+    int main(void) {
       work(0.3, NULL);
-      srand(atoi(argv[argc - 1]));
+      srand(atoi(getenv("SEED")));
       FILE* maps = fopen("/proc/self/maps", "r");
       unsigned char *begin = NULL, *end = NULL;
       for (char line[999]; fgets(line, sizeof line, maps);) {
@@ -162,7 +162,7 @@ TEST(Run, SurvivesAProgramThatScribblesOnTheSharedMemory) {
       }
       puts("done");
     })");
-  for (const char* seed : {"1", "2", "3"}) EXPECT_EQ(box.must(std::string("causal run --- ./app ") + seed), "done\n");
+  for (const char* seed : {"1", "2", "3"}) EXPECT_EQ(box.must(std::string("SEED=") + seed + " causal run --- ./app"), "done\n");
   EXPECT_EQ(box.report()["runs"].size(), 3);
 }
 

@@ -67,12 +67,9 @@ TEST(Symptoms, EachHasItsOwnMessageWhichHeadsTheTroubleshootingPage) {
       {"pauses held the program up far more than was asked", [](Facts& f) { f.overruns = 1; }},
       {"a CPU quota held the program back", [](Facts& f) { f.throttled_slices = 1; }},
       {"records of context switches were lost", [](Facts& f) { f.lost_switch_records = 5000; }},
-      {"some waits went unrecorded", [](Facts& f) { f.lost_waits = 5000; }},
-      {"the time limit ended processes that were still at work", [](Facts& f) { f.processes_ended_by_limit = 1; }},
       {"this is one rank of a larger job", [](Facts& f) { f.is_rank_of_larger_job = true; }},
       {"the program uses a GPU", [](Facts& f) { f.uses_gpu = true; }},
       {"the program uses asynchronous I/O", [](Facts& f) { f.uses_asynchronous_io = true; }},
-      {"only CPU timers sample the program", [](Facts& f) { f.is_timer_only = true; }},
       {"requests overtake each other", [](Facts& f) { f.overtaken_latencies = {"op"}; }},
   };
   // These say why there is no result, or tell of what was left out of it. Every other must change verdicts.

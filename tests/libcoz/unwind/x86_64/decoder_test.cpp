@@ -56,7 +56,7 @@ TEST(Decoder, AgreesWithZydisOnSizesAndMissesNoWrittenRegister) {
   ZydisDecoderInit(&zydis, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
   std::mt19937 random(1);
   int compared = 0, failures = 0;
-  for (std::size_t round = 0; round < 300'000 && failures < 20; ++round) {
+  for (std::size_t round = 0; round < 320'000 && failures < 20; ++round) {
     std::array<std::uint8_t, 15> code{};
     for (std::uint8_t& byte : code) byte = random();
     std::ranges::copy(starts[round % starts.size()], code.begin());

@@ -1,5 +1,6 @@
-#include "hooks/call.h"
+#include "sampling/call.h"
 
+#include "sampling/pause.h"
 #include "sampling/signal.h"
 #include "sampling/stack_sample.h"
 
@@ -67,6 +68,22 @@ bool Call::begin_late(const Caller& caller) {
   return true;
 }
 
+bool Call::end_unannounced(const unwind::Registers& registers) {
+  if (!begin_late({reinterpret_cast<void*>(registers.pc), reinterpret_cast<void*>(registers.sp)}) || !end())
+    return false;
+  registers_ = &registers;
+  const bool has_just_woken = thread_->account.accounted_until() - time_.woke < process.tick;
+  waited_for_peer(time_.blocked - (has_just_woken ? time_.blocked_last : 0ns));
+  return true;
+}
+
+void Call::waited_for_peer(Duration time) {
+  time = std::min(time, time_.blocked);
+  if (time <= 0ns) return;
+  thread_->account.waited_for_peer(time);
+  time_.blocked -= time;
+}
+
 bool Call::end() {
   if (active_thread() != thread_ || thread_->call != frame_) return false;
   thread_->busy = true;
@@ -94,11 +111,12 @@ void Call::charge(Duration time, WaitClass wait) {
   }
   const Duration weight = is_long ? time : period;
   const delay::Finding finding =
-      take_sample(*thread_, unwind::current_registers(), {inside(site_), 0ns, weight, wait, true});
+      take_sample(*thread_, registers_ != nullptr ? *registers_ : unwind::current_registers(),
+                  {inside(site_), 0ns, weight, wait, true, time_.blocked > time_.on_cpu});
   if (finding == delay::Finding::kInTarget && !charged) account.ran_target(weight);
 }
 
-void Call::finish(WaitClass wait) {
+void Call::account_for(WaitClass wait) {
   delay::Account& account = thread_->account;
   if (blocked()) thread_->children = 0;
   if (blocked() && wait == WaitClass::kNone) {
@@ -109,12 +127,19 @@ void Call::finish(WaitClass wait) {
   if (blocked() && wait != WaitClass::kNone) {
     // It was earned while asleep, so a thread that this one has just preempted must not be credited with it.
     account.commit_as_of(time_.woke - kTimeToSwitch);
-    pay_asleep(*thread_);
   } else {
     commit(*thread_);
+  }
+}
+
+void Call::finish(WaitClass wait) {
+  account_for(wait);
+  if (blocked() && wait != WaitClass::kNone) {
+    pay_asleep(*thread_, time_.blocked);
+  } else {
     pay(*thread_);
   }
-  resume(*thread_, site_);
+  resume();
 }
 
 }  // namespace causal::runtime

@@ -35,6 +35,10 @@ class Call {
   // For a call that was not announced and turned out to block.
   bool begin_late(const Caller& caller);
 
+  // In a signal handler that has found the thread just after a system call. It stands for `begin` and `end`.
+  // Only the thread's latest wait can have been this call's. `registers` must last until `finish`.
+  bool end_unannounced(const unwind::Registers& registers);
+
   // Stops the clock. False if the call has been given up on; then `finish` must not be called.
   bool end();
   bool blocked() const { return time_.blocked > 0ns; }
@@ -42,8 +46,14 @@ class Call {
   Thread& thread() const { return *thread_; }
   Instant began() const { return began_; }
 
+  // That much of the blocking was a wait for another thread, whatever the rest was.
+  void waited_for_peer(Duration time);
+
   // With kNone, any blocking was a wait for another thread of the run.
   void finish(session::WaitClass wait);
+  // What `finish` does before it pays and after, for a caller that pays in its own way.
+  void account_for(session::WaitClass wait);
+  void resume() { runtime::resume(*thread_, site_); }
 
  private:
   void charge(Duration time, session::WaitClass wait);
@@ -53,6 +63,7 @@ class Call {
   delay::Site site_;
   Instant began_;
   delay::CallTime time_;
+  const unwind::Registers* registers_ = nullptr;
 };
 
 }  // namespace causal::runtime

@@ -1,0 +1,33 @@
+// Finds threads that the runtime did not see start, and invites them to join.
+//
+// The invitation is the signal of a perf event that counts only the thread's time in user mode, so it interrupts no
+// system call, and never reaches a thread that only waits.
+#pragma once
+
+#include <map>
+
+#include "experiments/session.h"
+
+namespace causal::experiments {
+
+class StrayThreads {
+ public:
+  explicit StrayThreads(Session& session) : session_(session) {}
+
+  // Call it now and then.
+  void look(const std::vector<int>& processes);
+  // The most that have gone on working unsampled.
+  int count() const { return most_; }
+
+ private:
+  struct Stray {
+    Duration first_user_time{};
+    process::Descriptor invitation;
+  };
+
+  Session& session_;
+  std::map<int, Stray> strays_;
+  int most_ = 0;
+};
+
+}  // namespace causal::experiments

@@ -1,0 +1,45 @@
+#include "experiments/wait_finder.h"
+
+#include "process/procfs.h"
+
+namespace causal::experiments {
+namespace {
+
+constexpr Duration kShortestInterval = 1ms;
+constexpr Duration kLongestInterval = 200ms;
+// A debug register is not spent on a place where a thread was seen only once.
+constexpr int kLeastSightings = 2;
+
+}  // namespace
+
+void WaitFinder::look(Instant time) {
+  if (time < next_look_) return;
+  bool has_looked = false;
+  bool has_found = false;
+  for (Relaxed<session::ThreadName>& slot : session_.ledger().inline_waiters) {
+    const session::ThreadName waiter = slot.get();
+    if (waiter.thread <= 0) continue;
+    slot.set({});
+    has_looked = true;
+    has_found = name_site(waiter) || has_found;
+  }
+  if (!has_looked) return;
+  interval_ = std::clamp(has_found ? 0ns : interval_ * 9 / 8, kShortestInterval, kLongestInterval);
+  next_look_ = time + interval_;
+}
+
+bool WaitFinder::name_site(session::ThreadName waiter) {
+  session::Orders& orders = session_.orders();
+  const std::uint32_t count = orders.wait_site_count.load();
+  const std::optional<process::BlockedCall> call = process::blocked_call_of(waiter.process, waiter.thread);
+  if (count == session::Orders::kMostWaitSites || !call ||
+      session::inline_wait_of(call->number) == session::InlineWait::kNone)
+    return false;
+  if (++sightings_[{waiter.process, call->next_instruction}] != kLeastSightings || !breakpoints_.is_available())
+    return false;
+  orders.wait_sites[count] = {waiter.process, static_cast<int>(call->number), call->next_instruction};
+  orders.wait_site_count.store(count + 1, std::memory_order_release);
+  return true;
+}
+
+}  // namespace causal::experiments
