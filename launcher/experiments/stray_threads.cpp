@@ -42,12 +42,17 @@ process::Descriptor invite(int thread) {
 }  // namespace
 
 void StrayThreads::look(const std::vector<int>& processes) {
-  const bool may_invite = session_.orders().period.get() > 0ns && session_.ledger().health.sandboxed_processes.get() == 0;
+  const session::Ledger& ledger = session_.ledger();
+  const bool may_invite = session_.orders().period.get() > 0ns && ledger.health.sandboxed_processes.get() == 0;
+  std::set<int> known;
   std::map<int, Stray> strays;
   int working = 0;
   for (const int id : processes) {
     for (const int thread : process::threads_of(id)) {
-      if (strays.size() == kMostStrays || session_.ledger().known_threads.contains(session::thread_key(thread))) continue;
+      const std::uint64_t key = session::thread_key(thread);
+      if (known_.contains(thread) || ledger.known_threads.contains(key) || ledger.invited_threads.contains(key))
+        known.insert(thread);
+      if (known.contains(thread) || strays.size() == kMostStrays) continue;
       // A new thread is unknown for its first microseconds.
       const Duration user_time = process::user_time_of(id, thread);
       if (user_time == 0ns) continue;
@@ -57,6 +62,7 @@ void StrayThreads::look(const std::vector<int>& processes) {
       if (user_time - stray.first_user_time >= kNotableWork) ++working;
     }
   }
+  known_ = std::move(known);
   strays_ = std::move(strays);
   most_ = std::max(most_, working);
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "experiments/session.h"
 
@@ -26,6 +27,7 @@ class StrayThreads {
   };
 
   Session& session_;
+  std::set<int> known_;  // The shared sets may forget them.
   std::map<int, Stray> strays_;
   int most_ = 0;
 };

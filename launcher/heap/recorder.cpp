@@ -24,7 +24,7 @@ Nanoseconds now() { return Nanoseconds(shared::monotonic_time()); }
 
 class Recorder {
  public:
-  explicit Recorder(const Plan& plan) : plan_(plan), writer_(plan.output), namer_(writer_, plan.scope) {
+  explicit Recorder(const Plan& plan) : plan_(plan), writer_(plan.output) {
     session_.layout = shared::kLayout;
     session_.sample_bytes = plan.sample_bytes;
     session_.launcher = getpid();
@@ -152,9 +152,9 @@ class Recorder {
 
   const Plan& plan_;
   Writer writer_;
-  StackNamer namer_;
   process::SharedMemory memory_{sizeof(shared::Session)};
   shared::Session& session_ = *static_cast<shared::Session*>(memory_.data());
+  StackNamer namer_{writer_, session_.modules, plan_.scope};
   TableStore tables_{session_};
   std::string setting_ = fmt::format("{}={}", shared::kSessionVariable, memory_.address_text());
   DaemonWatch daemons_{setting_};

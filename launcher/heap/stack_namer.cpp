@@ -10,19 +10,16 @@
 
 namespace causal::heap {
 
-StackNamer::Module StackNamer::open(const Call& call) {
-  Module module{call.binary};
-  if (call.binary.empty()) return module;
-  std::error_code failure;
-  if (const auto real = std::filesystem::canonical(call.binary, failure); !failure) module.path = real;
-  try {
-    // Only a regular file is opened: the name comes from the program's memory, and a pipe would block.
-    if (!std::filesystem::is_regular_file(module.path, failure)) throw Error(module.path + " is gone", "");
-    module.binary = std::make_unique<symbols::Binary>(module.path);
-    module.is_in_scope = scope_.includes_binary(*module.binary, call.is_executable);
-  } catch (const Error& error) {
-    warnings_.push_back(
-        fmt::format("Some frames have no names: {}. Keep the file in place until the run ends.", error.what()));
+StackNamer::Module StackNamer::open(loader::ModuleId id) {
+  const std::optional<symbols::ModuleFile> file = keeper_.find(id);
+  if (!file) return {};
+  Module module{file->path};
+  if (file->elf != nullptr && !file->elf->is_overwritten()) {
+    module.binary = std::make_unique<symbols::Binary>(file->elf, symbols::Reading::kDebugInfo);
+    module.is_in_scope = scope_.includes_binary(*module.binary, file->is_executable);
+  } else if (file->path.starts_with('/')) {
+    warnings_.push_back(fmt::format("Some frames have no names: {}. Keep the file in place until the run ends.",
+                                    file->damage ? file->damage->what() : file->path + " is gone"));
   }
   return module;
 }
@@ -59,8 +56,8 @@ std::vector<std::uint32_t> StackNamer::name(Module& module, symbols::FileAddress
 }
 
 Stack StackNamer::extend(Stack caller, const Call& call) {
-  auto known = modules_.find(call.binary);
-  if (known == modules_.end()) known = modules_.emplace(call.binary, open(call)).first;
+  auto known = modules_.find(call.module);
+  if (known == modules_.end()) known = modules_.emplace(call.module, open(call.module)).first;
   Module& module = known->second;
   std::vector<std::uint32_t>& frames = module.frames[call.address];
   if (frames.empty()) frames = name(module, call.address);

@@ -10,17 +10,18 @@
 
 #include "heap/writer.h"
 #include "symbols/binary.h"
+#include "symbols/module_keeper.h"
 #include "symbols/scope.h"
 
 namespace causal::heap {
 
 class StackNamer {
  public:
-  StackNamer(Writer& writer, symbols::Scope scope) : writer_(writer), scope_(std::move(scope)) {}
+  StackNamer(Writer& writer, loader::ModuleTable& modules, symbols::Scope scope)
+      : writer_(writer), keeper_(modules), scope_(std::move(scope)) {}
 
   struct Call {
-    const std::string& binary;  // Empty for code that is in no file.
-    bool is_executable;
+    loader::ModuleId module;
     symbols::FileAddress address;
   };
 
@@ -38,13 +39,14 @@ class StackNamer {
     std::map<symbols::FileAddress, std::vector<std::uint32_t>> frames;  // Outermost first.
   };
 
-  Module open(const Call& call);
+  Module open(loader::ModuleId id);
   void hash_source(const std::string& file);
   std::vector<std::uint32_t> name(Module& module, symbols::FileAddress address);
 
   Writer& writer_;
+  symbols::ModuleKeeper keeper_;
   symbols::Scope scope_;
-  std::map<std::string, Module> modules_;
+  std::map<loader::ModuleId, Module> modules_;
   std::set<std::string> hashed_;
   std::vector<std::string> warnings_;
 };

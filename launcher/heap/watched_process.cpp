@@ -118,17 +118,12 @@ void WatchedProcess::write_peak() {
 }
 
 void WatchedProcess::name_new_stacks(std::size_t count) {
-  const std::string program = text_of(heap_.program);
-  const std::size_t module_count = map_entries(heap_.modules, modules_);
-  std::map<std::uint32_t, std::string> paths;
   while (stacks_.size() < count) {
     const shared::StackNode node = nodes_[stacks_.size()];
     const auto caller = static_cast<std::size_t>(node.caller);
-    const auto [path, is_new] = paths.try_emplace(node.module);
-    if (is_new && node.module - 1 < module_count) path->second = text_of(modules_[node.module - 1]);
     stacks_.push_back(
         context_.namer.extend(caller < stacks_.size() ? stacks_[caller] : kNoStack,
-                              {path->second, path->second == program, symbols::FileAddress{node.address}}));
+                              {node.module, symbols::FileAddress{node.address}}));
   }
 }
 

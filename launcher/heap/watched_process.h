@@ -76,7 +76,6 @@ class WatchedProcess {
 
   TableStore::Pieces pieces_;
   shared::ProcessHeap& heap_;
-  shared::TableView<shared::Modules> modules_{};
   shared::TableView<shared::Stacks> nodes_{};
   shared::TableView<shared::Tallies> tallies_{};
   Context context_;

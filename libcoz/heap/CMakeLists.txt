@@ -8,7 +8,7 @@ target_link_libraries(heap_tables PRIVATE injected_settings)
 add_library(causal-heap SHARED allocator.cpp attachment.cpp fallback_walker.cpp malloc_hooks.cpp operator_hooks.cpp
   stack_table.cpp symbol_lookup.cpp table_file.cpp thread_state.cpp tracker.cpp ../sanitizer_options.cpp)
 target_include_directories(causal-heap PRIVATE ${libunwind_INCLUDE_DIRS})
-target_link_libraries(causal-heap PRIVATE injected_settings heap_tables stack_walker)
+target_link_libraries(causal-heap PRIVATE injected_settings heap_tables module_loader stack_walker)
 set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 target_link_options(causal-heap PRIVATE -nodefaultlibs "LINKER:-z,now,-z,defs,-z,nodelete,-z,separate-code,--as-needed,--version-script=${exports}")
 target_link_libraries(causal-heap PRIVATE c gcc)

@@ -11,6 +11,8 @@
 #include "heap/spin_lock.h"
 #include "heap/symbol_lookup.h"
 
+#include "loader/objects.h"
+
 namespace causal::heap {
 namespace {
 
@@ -69,12 +71,12 @@ void resolve_allocator() {
 }
 
 bool is_part_of_allocator(const void* code) {
-  return code != nullptr && object_of(code) == object_of(reinterpret_cast<const void*>(allocator.malloc));
+  return code != nullptr && loader::object_at(code) == loader::object_at(reinterpret_cast<const void*>(allocator.malloc));
 }
 
 const char* hidden_allocator() {
   const link_map* const first = first_definer("malloc");
-  if (first == our_object()) return nullptr;
+  if (first == &loader::own_object()) return nullptr;
   return *first->l_name != '\0' ? first->l_name : program_invocation_name;
 }
 

@@ -7,6 +7,9 @@
 #include <cstring>
 
 #include "heap/hook_paths.h"
+#include "heap/symbol_lookup.h"
+#include "loader/deep_binding.h"
+#include "loader/objects.h"
 
 using namespace causal::heap;
 
@@ -94,6 +97,14 @@ HOOK void* pvalloc(std::size_t size) noexcept {
   resolve_allocator();
   const auto allocate = [=] { return allocator.pvalloc(size); };
   return allocator.has_own_pvalloc ? allocating(size, allocate) : allocate();
+}
+
+// Sees each library that the program opens; loader/objects.h tells how.
+HOOK void __gmon_start__() noexcept {
+  const link_map* library = causal::loader::newly_opened_object(__builtin_return_address(0));
+  if (library == nullptr) return;
+  causal::loader::route_through_wrappers(*library, next_definition);
+  note_library_opened(*library);
 }
 
 HOOK int dlclose(void* library) noexcept {

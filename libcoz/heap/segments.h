@@ -10,11 +10,12 @@
 #include "heap/chunked_table.h"
 #include "heap/sums.h"
 #include "session/shared_memory.h"
+#include "loader/module_table.h"
 
 namespace causal::heap::shared {
 
 inline constexpr char kSessionVariable[] = "CAUSAL_HEAP_SESSION";    // The address of the Session.
-inline constexpr std::uint64_t kLayout = 0x32'70'61'65'68'7a'6f'63;  // Changes whenever this file's layout does.
+inline constexpr std::uint64_t kLayout = 0x33'70'61'65'68'7a'6f'63;  // Changes whenever this file's layout does.
 
 using Name = std::array<char, 256>;
 using Path = std::array<char, 1024>;
@@ -45,6 +46,7 @@ struct Session {
   Word doorbell;  // Raised to wake the launcher.
   Word unrecorded_processes;
   Request outside;  // Of `causal heap --snapshot`.
+  loader::ModuleTable modules;
 };
 
 // Index into ProcessHeap::stacks, which is a tree. Stack 0 is the root, and also stands for any that did not fit.
@@ -52,7 +54,7 @@ enum class StackId : std::uint32_t {};
 
 struct StackNode {
   StackId caller;
-  std::uint32_t module;   // One more than an index into ProcessHeap::modules, or 0 for code that is in no file.
+  loader::ModuleId module;  // kUnknownModule for code that is in no file.
   std::uint64_t address;  // Inside the calling instruction, as the module's file states it.
 };
 
@@ -78,7 +80,6 @@ struct AllocatorReading {
 
 enum class AllocatorKind : std::uint32_t { kOther, kGlibc, kJemalloc, kTcmalloc };
 
-using Modules = ChunkedTable<Path, 6, 12>;
 using Stacks = ChunkedTable<StackNode, 12, 22>;
 using Tallies = ChunkedTable<Tally, 10, 20>;
 
@@ -106,8 +107,7 @@ struct ProcessHeap {
   std::atomic<std::int64_t> peak_time;
   Word cut;  // The launcher raises it before it reads the tallies.
 
-  alignas(64) Modules modules;
-  Stacks stacks;
+  alignas(64) Stacks stacks;
   Tallies tallies;
 };
 

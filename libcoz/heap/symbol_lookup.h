@@ -6,10 +6,6 @@
 
 namespace causal::heap {
 
-// Null for an address that is in no object.
-const link_map* object_of(const void* address);
-const link_map* our_object();
-
 // The first object that defines `name`, or null.
 const link_map* first_definer(const char* name);
 

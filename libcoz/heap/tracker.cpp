@@ -17,6 +17,7 @@
 #include "heap/table_file.h"
 #include "heap/tally.h"
 #include "heap/thread_state.h"
+#include "loader/loaded_modules.h"
 
 namespace causal::heap {
 namespace {
@@ -65,10 +66,7 @@ class Tracker {
     if (const std::uint64_t number = tally_of(thread, block.stack)) count<-1>(thread, tallies_[number - 1], block);
   }
 
-  void forget_libraries() {
-    stacks_.forget_libraries(memory_);
-    ++unloads_;
-  }
+  void forget_libraries() { ++unloads_; }
 
   void ask_launcher(shared::Request::Kind kind, const char* name, std::int64_t own_time) {
     const std::lock_guard hold(asking_);
@@ -184,7 +182,7 @@ class Tracker {
     for (const std::uintptr_t address : addresses) hash += mix(key += 0xd1b54a32d192ed03, address);
     if (const std::uint64_t known = thread.tallies_by_hash.find(hash)) [[likely]]
       return known;
-    const shared::StackId stack = stacks_.intern(addresses, *heap_, memory_);
+    const shared::StackId stack = stacks_.intern(addresses, session->modules, *heap_, memory_);
     const std::uint64_t number = tally_of(thread, stack);
     heap_->private_bytes.store(memory_.size(), kRelaxed);
     if (number == 0) return 0;
@@ -322,6 +320,7 @@ template <typename Action>
 [[gnu::constructor]] void on_load() {
   resolve_allocator();
   record([](Tracker& process, ThreadState&) {
+    loader::enter_initial_modules(Tracker::session->modules);
     load_fallback_walker();
     process.finish_loading();
   });
@@ -364,7 +363,12 @@ void put_back(void* address, Block block) {
   });
 }
 
+void note_library_opened(const link_map& library) {
+  record([&](Tracker&, ThreadState&) { loader::enter_opened_module(Tracker::session->modules, library); });
+}
+
 void note_library_unloaded() {
+  loader::forget_unloaded_modules();
   unwind::forget_cached_rules();
   record([](Tracker& process, ThreadState&) { process.forget_libraries(); });
 }

@@ -1,6 +1,8 @@
 // Records the process's allocations and frees. Every function leaves errno alone.
 #pragma once
 
+#include <link.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -30,6 +32,7 @@ std::optional<Block> set_aside(void* block);
 void count_as_freed(Block block);
 void put_back(void* address, Block block);
 
+void note_library_opened(const link_map& library);
 void note_library_unloaded();
 
 }  // namespace causal::heap

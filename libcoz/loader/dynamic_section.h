@@ -25,6 +25,10 @@ class DynamicSection {
   // The next definition of `name` after the one at `previous`, since it may have several versions. Zero at the end.
   Index find_definition(const char* name, Index previous = 0) const;
 
+  // The one that dlsym() would find.
+  Index find_default_definition(const char* name) const;
+
+  const Elf64_Sym& operator[](Index symbol) const { return symbols_[symbol]; }
   const char* name(Index symbol) const { return names_ + symbols_[symbol].st_name; }
   std::uintptr_t address(Index symbol) const { return bias_ + symbols_[symbol].st_value; }
   // The version that the symbol asks for or is defined with. Null if it has none.

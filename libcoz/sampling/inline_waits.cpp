@@ -42,11 +42,13 @@ bool wants_wait_breakpoints(const Thread& thread) {
 }
 
 void end_inline_wait(Thread& thread, PerfEvents::WaitSite& site, const ucontext_t& context) {
-  const unwind::Registers registers = unwind::interrupted_registers(context);
+  unwind::Registers registers = unwind::interrupted_registers(context);
+  if (!follows_system_call(registers.pc)) return thread.events.give_up_on(site);  // It was named before an exec.
+  --registers.pc;  // The next instruction may be another line's.
   // Wrapped calls may pass through the same instruction of libc, and there a trap is wasted.
   if (++site.traps >= kTrapsBeforeVerdict && site.blocked < site.traps * kLeastWait) thread.events.give_up_on(site);
   Call call;
-  if (thread.call != nullptr || !follows_system_call(registers.pc) || !call.end_unannounced(registers)) return;
+  if (thread.call != nullptr || !call.end_unannounced(registers)) return;
   site.blocked += call.blocked_for();
   thread.account.discount(process.orders->breakpoint_cost.get());
   call.finish(call.blocked() ? ended_by(site.number, system_call_before(context), call.began()) : WaitClass::kNone);

@@ -5,6 +5,7 @@
 
 #include <csignal>
 #include <cstdint>
+#include <optional>
 
 namespace causal::runtime {
 
@@ -27,6 +28,12 @@ struct SystemCall {
   long first_argument;  // Lost on arm64, whose breakpoints never ask for it.
 };
 SystemCall system_call_before(const ucontext_t& context);
+
+// Whether the signal found the thread just after what looks like an io_uring_enter() that waited and got EINTR.
+// If so, gives its ring's descriptor, or -1 for a registered ring.
+std::optional<int> ring_of_interrupted_wait(const ucontext_t& context);
+// Makes the thread repeat that call when the handler returns.
+void repeat_ring_wait(ucontext_t& context);
 
 // ---- Signal frames, as sampling/signal_stack.h moves them ----
 

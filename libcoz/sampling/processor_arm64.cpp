@@ -69,6 +69,10 @@ bool follows_system_call(std::uintptr_t pc) {
 
 SystemCall system_call_before(const ucontext_t& context) { return {static_cast<long>(context.uc_mcontext.regs[0]), -1}; }
 
+// The result has replaced the descriptor, so the call cannot be repeated.
+std::optional<int> ring_of_interrupted_wait(const ucontext_t&) { return std::nullopt; }
+void repeat_ring_wait(ucontext_t&) {}
+
 std::uintptr_t first_handler_stub() { return reinterpret_cast<std::uintptr_t>(&causal_handler_stubs); }
 
 ucontext_t& context_in(std::uintptr_t frame) { return *reinterpret_cast<ucontext_t*>(frame + sizeof(siginfo_t)); }

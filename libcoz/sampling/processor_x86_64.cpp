@@ -2,6 +2,8 @@
 
 #include <sys/syscall.h>
 
+#include <cerrno>
+
 #include "sampling/processor.h"
 
 // Unwinders know a signal frame by exactly these bytes, provided that no frame description covers the byte before.
@@ -72,6 +74,23 @@ bool follows_system_call(std::uintptr_t pc) {
 
 SystemCall system_call_before(const ucontext_t& context) {
   return {context.uc_mcontext.gregs[REG_RAX], context.uc_mcontext.gregs[REG_RDI]};
+}
+
+// The call's number is lost by now. But no other call that gives EINTR has only small numbers for arguments.
+std::optional<int> ring_of_interrupted_wait(const ucontext_t& context) {
+  constexpr greg_t kWaits = 1, kRegisteredRing = 16;
+  const greg_t* registers = context.uc_mcontext.gregs;
+  const auto is_below = [&](int name, unsigned long limit) { return static_cast<unsigned long>(registers[name]) < limit; };
+  const bool is_ring_wait = registers[REG_RAX] == -EINTR && is_below(REG_RDI, 1 << 20) && is_below(REG_RSI, 1 << 16) &&
+                            is_below(REG_RDX, 1 << 17) && is_below(REG_R10, 1 << 8) &&
+                            (registers[REG_R10] & kWaits) != 0 && follows_system_call(registers[REG_RIP]);
+  if (!is_ring_wait) return std::nullopt;
+  return (registers[REG_R10] & kRegisteredRing) != 0 ? -1 : static_cast<int>(registers[REG_RDI]);
+}
+
+void repeat_ring_wait(ucontext_t& context) {
+  context.uc_mcontext.gregs[REG_RAX] = SYS_io_uring_enter;
+  context.uc_mcontext.gregs[REG_RIP] -= 2;
 }
 
 std::uintptr_t first_handler_stub() { return reinterpret_cast<std::uintptr_t>(&causal_handler_stubs); }

@@ -7,6 +7,7 @@
 #include "sampling/channels.h"
 #include "sampling/inline_waits.h"
 #include "sampling/pause.h"
+#include "sampling/ring_wait.h"
 #include "sampling/settle.h"
 #include "sampling/stack_sample.h"
 #include "sampling/visits.h"
@@ -155,7 +156,7 @@ bool launcher_is_dead() {
 
 // The launcher sends it once to a thread that it has found at work and unknown.
 void accept_invitation(ucontext_t& context) {
-  process.ledger->known_threads.add(session::thread_key(static_cast<int>(kernel(SYS_gettid))));
+  process.ledger->invited_threads.add(session::thread_key(static_cast<int>(kernel(SYS_gettid))));
   if (this_thread != nullptr || process.sandboxed.get()) return;
   adopt_thread(0);
   kernel(SYS_sigaltstack, nullptr, &context.uc_stack);  // The return from a handler sets the signal stack to this.
@@ -165,6 +166,7 @@ void on_signal(int, siginfo_t* info, void* raw_context) {
   auto* context = static_cast<ucontext_t*>(raw_context);
   if (!is_ours(*info)) return forward(info, context);
   if (info->si_code == POLL_HUP) return accept_invitation(*context);
+  if (info->si_code == SI_TIMER && resume_ring_wait(*context)) return;
   Thread* thread = active_thread();
   if (thread == nullptr) return;
   const bool is_tick = info->si_code == SI_TIMER;

@@ -148,6 +148,7 @@ struct Ledger {
   Relaxed<int> process_ids[kRecentProcesses];  // Indexed by Health::processes, wrapping.
   KeySet<32768> endpoints;                     // Ends of pipes and sockets that the run's own processes use.
   KeySet<32768> known_threads;                 // By thread_key().
+  KeySet<4096> invited_threads;  // Those that have answered, where short threads do not crowd them out.
   Modules modules;
   SampleQueue samples;
   Points points;

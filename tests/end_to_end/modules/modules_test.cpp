@@ -55,6 +55,22 @@ TEST_F(Modules, ALibraryThatIsOverwrittenAndReopenedIsAnother) {
   }
 }
 
+TEST_F(Modules, HeapTellsBuildsApartAndSeesPastDeepBinding) {
+  for (const char* name : {"first", "second"}) {
+    box.write(std::string(name) + ".c", "#include <stdlib.h>\nvoid* volatile kept;\nvoid run(void) { if (!kept) kept = malloc(99999); }\n");
+    box.must(fmt::format("cc -O2 -g -shared -fPIC {0}.c -o {0}.so", name));
+  }
+  build_host(R"(for (int i = 0; i < 2; ++i) {
+                  EXPECT(rename(i ? "second.so" : "first.so", "module.so") == 0);
+                  void* library = dlopen("./module.so", RTLD_NOW | RTLD_DEEPBIND);
+                  use(library);
+                  dlclose(library);
+                }
+                unlink("module.so");)");
+  box.must("causal heap --- ./app");
+  EXPECT_THAT(box.must("causal report -i causal.heap"), ::testing::AllOf(HasSubstr("first.c:3"), HasSubstr("second.c:3")));
+}
+
 TEST_F(Modules, EachBinaryInScopeIsRecordedWithItsBuildId) {
   build_library("plugin", "-Wl,--build-id=0x0123456789abcdef");
   build_host(R"(use(dlopen("./plugin.so", RTLD_NOW));)", "-Wl,--build-id=0xfedcba98");

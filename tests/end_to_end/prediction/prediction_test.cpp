@@ -104,7 +104,7 @@ TEST_F(Prediction, BreakpointsCountVisitsWithoutTouchingTheSource) {
   build_rounds("", "");
   box.must("causal run -p round_of_work --duration 2 --- ./app 9999999");
   EXPECT_THAT(best()["location"], ::testing::EndsWith("app.c:2"));
-  EXPECT_THAT(box.must("causal points --- ./app 9999999"), HasSubstr("round_of_work"));
+  EXPECT_THAT(box.must("causal points --duration 10 --- ./app 9999999"), HasSubstr("round_of_work"));
   EXPECT_THAT(box.run("causal run -p slow -p quick -p round_of_work -p main -p app.c:6 --- ./app 1").err,
               HasSubstr("the four debug registers do not suffice"));
 }

@@ -60,6 +60,7 @@ TEST_P(Scenario, BehavesAsItDoesAloneAndIsUnderstood) {
     const Json report = box.report();
     EXPECT_THAT(report["samples"].dump(), HasSubstr(box.hot_line() + '"'));
     EXPECT_THAT(report["notes"].dump(), Not(HasSubstr("could not be followed")));
+    EXPECT_THAT(report["notes"].dump(), Not(HasSubstr("went unsampled")));
   }
 }
 

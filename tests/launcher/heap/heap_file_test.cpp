@@ -172,7 +172,8 @@ TEST_F(HeapFile, IsSoundAlthoughTheProgramScribbledOnItsTables) {
   heap.stacks.offsets[0] = heap.tallies.offsets[0] = 2 * shared::kPieceUnit;
 
   Writer writer(path);
-  StackNamer namer(writer, {});
+  const auto modules = std::make_unique<loader::ModuleTable>();
+  StackNamer namer(writer, *modules, {});
   writer.begin({});
   WatchedProcess process(std::move(pieces), heap, {writer, namer, {}});
   process.answer_request();
