@@ -84,10 +84,10 @@ void pay_exactly(Thread& thread, Duration time) {
   pause_while_owing(thread, [&] { return end - account.cpu_time(); }, {.sleeps = false});
 }
 
-bool owes_a_nap(Thread& thread) { return bounded(thread, thread.account.debt()) > kLeastNap; }
+bool owes_a_nap(Thread& thread) { return bounded(thread, thread.account.debt_with_forecast()) > kLeastNap; }
 
 void pay_asleep(Thread& thread, Duration waited, const int* futex) {
-  pause_while_owing(thread, [&] { return thread.account.debt(); }, {true, waited, futex});
+  pause_while_owing(thread, [&] { return thread.account.debt_with_forecast(); }, {true, waited, futex});
 }
 
 }  // namespace causal::runtime
