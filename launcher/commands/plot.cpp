@@ -14,6 +14,7 @@
 #include "page/server.h"
 #include "process/injection.h"
 #include "profile/target.h"
+#include "report/options.h"
 #include "report/report.h"
 
 namespace causal::commands {
@@ -199,7 +200,7 @@ int execute(Options& options) {
 cli::Command plot() {
   const auto options = std::make_shared<Options>();
   report::Request& request = options->request;
-  return {
+  cli::Command command{
       .name = "plot",
       .summary = "Make one self-contained page from a profile or a heap file, and open it",
       .usage = "[OPTIONS] [FILE...]",
@@ -243,6 +244,8 @@ cli::Command plot() {
                    "causal plot --source-map /build/app=. --port 8080", "causal plot -i causal.heap"},
       .execute = [options](const cli::Words&) { return execute(*options); },
   };
+  for (const cli::Option& option : report::selection_options(request)) command.options.push_back(option);
+  return command;
 }
 
 }  // namespace causal::commands
