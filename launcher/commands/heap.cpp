@@ -74,7 +74,8 @@ cli::Command heap() {
       .usage = "[OPTIONS] --- PROGRAM [ARGS...]",
       .options =
           {
-              {"-o,--output", "FILE", "The heap file; an earlier one is replaced at the end (default: causal.heap).", &options->output},
+              {"-o,--output", "FILE", "The heap file; an earlier one is replaced at the end (default: causal.heap).",
+               &options->output},
               {"--sample", "BYTES", "Estimate from one sample in about this many bytes (default: record every block).",
                &options->sample},
               {"--interval", "MS",

@@ -72,8 +72,9 @@ cli::Command points() {
       .takes_program = true,
       .execute = [options](const cli::Words& words) { return execute(*options, words); },
   };
-  command.options.push_back(
-      {"--duration", "SECONDS", "End the program once the points are found, or after this long (default: let it finish).", &options->duration});
+  command.options.push_back({"--duration", "SECONDS",
+                             "End the program once the points are found, or after this long (default: let it finish).",
+                             &options->duration});
   return command;
 }
 

@@ -29,7 +29,7 @@ profile::Startup describe_run(const Program& program, bool use_perf, const std::
           process::describe_machine(),
           use_perf ? "perf" : "timer",
           process::job_rank(),
- label};
+          label};
 }
 
 report::Request own_records(const std::string& output, const profile::Writer& writer) {
@@ -65,7 +65,8 @@ process::Exit profile_program(const RunOptions& options, const cli::Words& words
   if (refusal && options.sampler == "perf")
     throw Error("perf events are refused: " + refusal->cause, refusal->remedy + " Or use --sampler timer.");
   if (refusal && process::cpu_timers_interrupt_calls()) {
-    throw Error("perf events are refused, and this kernel's CPU timers would interrupt the program's system calls: " + refusal->cause,
+    throw Error("perf events are refused, and this kernel's CPU timers would interrupt the program's system calls: " +
+                    refusal->cause,
                 refusal->remedy + " If the program copes with EINTR, use --sampler timer.");
   }
   const bool use_perf = options.sampler != "timer" && !refusal;

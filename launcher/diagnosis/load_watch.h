@@ -1,4 +1,5 @@
-// Watches, through /proc, for what the run does not control: other programs, the host, and the kernel's placing of threads.
+// Watches, through /proc, for what the run does not control: other programs, the host, and the kernel's placing of
+// threads.
 #pragma once
 
 #include <map>

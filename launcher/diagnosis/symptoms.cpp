@@ -169,11 +169,12 @@ void add_gaps(const Facts& facts, Notes& notes) {
          "Their samples are coarser. Each perf thread locks 16 KB: raise `ulimit -l`."});
   }
   if (facts.unsampled_threads > 0 || facts.unknown_threads > 0) {
-    notes.push_back(
-        {"unsampled", fmt::format("some threads went unsampled: {}", facts.unsampled_threads + facts.unknown_threads),
-         facts.unsampled_threads > 0 ? "No timer was left for them, so gains may be understated: raise `ulimit -i`."
-                                     : "They never pause, so gains beside them would be wrong. Threads that libc did not "
-                                       "make cannot be sampled; others need perf events."});
+    notes.push_back({"unsampled",
+                     fmt::format("some threads went unsampled: {}", facts.unsampled_threads + facts.unknown_threads),
+                     facts.unsampled_threads > 0
+                         ? "No timer was left for them, so gains may be understated: raise `ulimit -i`."
+                         : "They never pause, so gains beside them would be wrong. Threads that libc did not "
+                           "make cannot be sampled; others need perf events."});
   }
   if (facts.lost_samples > 1000) {
     notes.push_back({"lost", fmt::format("the launcher fell behind: {} samples were lost", facts.lost_samples),

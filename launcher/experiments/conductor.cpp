@@ -152,7 +152,8 @@ bool Conductor::run_slice(std::size_t pace, const std::optional<Choice>& choice)
   const Reading* paced = readings.empty() ? nullptr : &readings.front();
   const profile::Mark mark = judge(paced, choice, throttlings);
   supervisor_.count_slice(mark);
-  if (paced != nullptr && (choice || mark != profile::Mark::kNone || tempo_.accepts_baseline(paced->point, paced->cost, paced->drift)))
+  if (paced != nullptr &&
+      (choice || mark != profile::Mark::kNone || tempo_.accepts_baseline(paced->point, paced->cost, paced->drift)))
     record(readings, choice, mark);
   return goes_on && (mark != profile::Mark::kOverrun || back_off());
 }
@@ -222,7 +223,11 @@ void Conductor::run_whole(const process::Launch& launch) {
   if (virtual_time <= 0ns) return;
   if (choice) lab_.scheduler.ran(*choice, 1 - ratio(virtual_time, real));
   lab_.slice_start = started;
-  const Reading reading{kPoint, real, virtual_time, gain_of(clock.target_time(), target_time_before), 1,
+  const Reading reading{kPoint,
+                        real,
+                        virtual_time,
+                        gain_of(clock.target_time(), target_time_before),
+                        1,
                         static_cast<double>(virtual_time.count())};
   const profile::Mark mark =
       has_failed(*supervisor_.exit()) ? profile::Mark::kFailed : judge(&reading, choice, throttlings);
@@ -241,7 +246,7 @@ void Conductor::record(const std::vector<Reading>& readings, const std::optional
                                  .selected_samples = static_cast<std::uint64_t>(
                                      std::llround(static_cast<double>(lab_.selected_samples) * share_measured)),
                                  .selected_time = first.target_time,
- .mark = mark};
+                                 .mark = mark};
   std::set<std::string> names;
   for (const Reading& reading : readings) {
     if (mark == profile::Mark::kNone) learn(reading, choice);

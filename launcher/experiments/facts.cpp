@@ -27,7 +27,7 @@ void read_facts(Laboratory& lab, diagnosis::Facts& facts) {
   facts.out_of_scope.clear();
   for (const auto& [file, spent] : lab.book.out_of_scope()) {
     facts.out_of_scope.push_back({file != nullptr ? file->path : "", spent,
-                                   file != nullptr && file->in_scope && !file->binary->has_debug_info()});
+                                  file != nullptr && file->in_scope && !file->binary->has_debug_info()});
   }
   std::sort(facts.out_of_scope.begin(), facts.out_of_scope.end(),
             [](const auto& a, const auto& b) { return a.time > b.time; });

@@ -39,7 +39,8 @@ void Meter::poll(Instant time) {
     const session::Point& shared = ledger_.points.all[index];
     points_[index].is_silent = shared.silent.get() != 0;
     points_[index].visits = shared.visits.count.get();
-    points_[index].is_overtaken = !points_[index].is_silent && shared.requests.guessed.get() > points_[index].visits / 1000;
+    points_[index].is_overtaken =
+        !points_[index].is_silent && shared.requests.guessed.get() > points_[index].visits / 1000;
     take_stamps(points_[index], shared.stamps, time);
   }
 }
@@ -117,7 +118,8 @@ std::optional<profile::Latency> Meter::read_latency(std::size_t index) const {
     const std::uint32_t count = after.histogram[bucket] - before.histogram[bucket];
     latency.departures += count;
     // Coz's header does not say which end belongs to which beginning, and only the mean is the same for any pairing.
-    if (count != 0 && !point.is_silent && !point.is_overtaken) latency.histogram.push_back({Requests::middle_of(bucket), count});
+    if (count != 0 && !point.is_silent && !point.is_overtaken)
+      latency.histogram.push_back({Requests::middle_of(bucket), count});
   }
   return latency.departures > 0 ? std::optional(latency) : std::nullopt;
 }

@@ -27,7 +27,7 @@ class Meter {
     std::string name;
     bool is_latency = false;
     bool is_silent = false;
-    bool is_paced = false;  // Its visits have been seen to follow a real-time schedule.
+    bool is_paced = false;      // Its visits have been seen to follow a real-time schedule.
     bool is_overtaken = false;  // Enough of its requests were paired by guess to move a percentile.
     std::uint64_t visits = 0;
     Duration interval{};  // Virtual, between visits; zero until there have been two.

@@ -25,7 +25,11 @@ double nanoseconds(Duration time) { return static_cast<double>(time.count()); }
 }  // namespace
 
 Scheduler::Scheduler(std::vector<double> speedups, std::uint64_t seed, bool whole_runs)
-    : free_speedups_(speedups.empty()), whole_runs_(whole_runs), most_stopped_(kMostStopped), speedups_(std::move(speedups)), random_(seed) {
+    : free_speedups_(speedups.empty()),
+      whole_runs_(whole_runs),
+      most_stopped_(kMostStopped),
+      speedups_(std::move(speedups)),
+      random_(seed) {
   for (int tenth = 1; free_speedups_ && tenth <= 10; ++tenth) speedups_.push_back(tenth / 10.0);
   if (speedups_.size() > 1) std::erase(speedups_, 0.0);
 }

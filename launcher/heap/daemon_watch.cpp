@@ -67,8 +67,10 @@ bool DaemonWatch::follows(Nanoseconds now, int id, const std::string& program, s
   followed_.insert(program);
   last_followed_ = now;
   if (now - *first_asked_ > 1s && !std::exchange(has_said_so_, true)) {
-    cli::print_note(fmt::format("the program has ended, but its process {} ({}) still runs and is being recorded; "
-                                "Ctrl-C ends the recording and leaves it running", id, program));
+    cli::print_note(
+        fmt::format("the program has ended, but its process {} ({}) still runs and is being recorded; "
+                    "Ctrl-C ends the recording and leaves it running",
+                    id, program));
   }
   return true;
 }

@@ -23,8 +23,8 @@ std::string frame_json(const Frame& frame, const Recording& recording) {
   return fmt::format(R"({{{},"file":{},"file_hash":{},"line":{},"column":{},"binary":{},"inlined":{},"user":{}}})",
                      site_fields({location_of(frame), frame.function}),
                      frame.file.empty() ? "null" : json_string(frame.file),
- hash != recording.source_hashes.end() ? json_string(hash->second) : "null", known(frame.line), known(frame.column),
-                     json_string(frame.binary), frame.inlined, frame.user);
+                     hash != recording.source_hashes.end() ? json_string(hash->second) : "null", known(frame.line),
+                     known(frame.column), json_string(frame.binary), frame.inlined, frame.user);
 }
 
 std::string allocator_json(const std::optional<AllocatorTotals>& totals) {
@@ -76,8 +76,8 @@ class JsonReport {
         "\n",
         json_array(recording_.header.command, json_string), recording_.header.sample_bytes, main_process,
         json_array(recording_.processes, [&](const Process&) { return process_json(process++); }),
-        json_array(recording_.frames, [&](const Frame& frame) { return frame_json(frame, recording_); }), json_array(recording_.nodes, node_json), snapshots_json(),
-        extra_fields, json_array(notes, json_string));
+        json_array(recording_.frames, [&](const Frame& frame) { return frame_json(frame, recording_); }),
+        json_array(recording_.nodes, node_json), snapshots_json(), extra_fields, json_array(notes, json_string));
   }
 
  private:

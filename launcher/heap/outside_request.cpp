@@ -16,8 +16,8 @@ namespace causal::heap {
 void request_snapshot(const std::string& file, const std::string& name) {
   const std::string growing = newest_recording(file);
   const Header header = read_header(growing);
-  const std::unique_ptr<shared::Session, void (*)(shared::Session*)> session(shared::attach_session(header.session.c_str()),
-                                                                       shared::detach_session);
+  const std::unique_ptr<shared::Session, void (*)(shared::Session*)> session(
+      shared::attach_session(header.session.c_str()), shared::detach_session);
   // There is room for one request, so askers take turns.
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> turn(std::fopen(growing.c_str(), "re"), std::fclose);
   if (turn) flock(fileno(turn.get()), LOCK_EX);

@@ -134,7 +134,8 @@ Outcome add_record(const std::string& line, Recording& recording) {
     if (type == "stacks") add_stacks(record, recording);
     if (type == "snapshot") add_snapshot(record, recording);
     if (type == "note") recording.notes.push_back(record.at("text").get<std::string>());
-    if (type == "source") recording.source_hashes[record.at("file").get<std::string>()] = record.at("hash").get<std::string>();
+    if (type == "source")
+      recording.source_hashes[record.at("file").get<std::string>()] = record.at("hash").get<std::string>();
     if (const int signal = type == "end" ? record.value("signal", 0) : 0; signal != 0)
       recording.notes.insert(recording.notes.begin(), death_note(signal));
     if (type == "process") {
@@ -157,8 +158,9 @@ bool is_blank(const std::string& line) { return line.find_first_not_of(" \t\r\n"
 
 std::string death_note(int signal) {
   const char* const name = sigabbrev_np(signal);
-  return fmt::format("The program died of {}. Its exit snapshot is the heap at that moment.",
-                     name != nullptr ? fmt::format("SIG{} ({})", name, sigdescr_np(signal)) : fmt::format("signal {}", signal));
+  return fmt::format(
+      "The program died of {}. Its exit snapshot is the heap at that moment.",
+      name != nullptr ? fmt::format("SIG{} ({})", name, sigdescr_np(signal)) : fmt::format("signal {}", signal));
 }
 
 bool is_heap_file(const std::string& path) {

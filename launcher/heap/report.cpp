@@ -24,7 +24,8 @@ std::string start_of(const std::string& path, std::size_t most) {
 }
 
 void export_pprof(const std::string& path, const std::string& bytes) {
-  cli::OutputFile output(path, {"a pprof profile", [](const std::string& old) { return starts_as_pprof(start_of(old, 1 << 20)); }});
+  cli::OutputFile output(
+      path, {"a pprof profile", [](const std::string& old) { return starts_as_pprof(start_of(old, 1 << 20)); }});
   GzipFile file = write_gzip(output.descriptor());
   if (!file || gzfwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size() || gzclose(file.release()) != Z_OK) {
     throw Error(fmt::format("cannot write {}: {}", path, std::strerror(errno)), "Name another file, or make room.");
@@ -33,7 +34,10 @@ void export_pprof(const std::string& path, const std::string& bytes) {
 }
 
 void export_folded(const std::string& path, const std::string& text) {
-  cli::write_output(path, {"a file of folded stacks", [](const std::string& old) { return starts_as_folded(start_of(old, 1 << 20)); }}, text);
+  cli::write_output(
+      path,
+      {"a file of folded stacks", [](const std::string& old) { return starts_as_folded(start_of(old, 1 << 20)); }},
+      text);
 }
 
 }  // namespace

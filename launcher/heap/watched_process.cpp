@@ -63,7 +63,8 @@ void WatchedProcess::read_memory() {
   for (std::string line; std::getline(status, line);) {
     const auto bytes = [&] { return std::atoll(line.c_str() + line.find(':') + 1) * 1024; };
     if (line.starts_with("VmRSS:")) now.resident = bytes();
-    if (line.starts_with("VmHWM:")) now.highest_resident = std::max<std::int64_t>(now.highest_resident.value_or(0), bytes());
+    if (line.starts_with("VmHWM:"))
+      now.highest_resident = std::max<std::int64_t>(now.highest_resident.value_or(0), bytes());
     if (line.starts_with("State:\tZ")) is_zombie = true;
     if (line == "Threads:\t1" && is_zombie) is_gone_ = true;
     if (line.starts_with("RssAnon:")) now.highest_anonymous = std::max<std::int64_t>(now.highest_anonymous, bytes());
@@ -121,9 +122,8 @@ void WatchedProcess::name_new_stacks(std::size_t count) {
   while (stacks_.size() < count) {
     const shared::StackNode node = nodes_[stacks_.size()];
     const auto caller = static_cast<std::size_t>(node.caller);
-    stacks_.push_back(
-        context_.namer.extend(caller < stacks_.size() ? stacks_[caller] : kNoStack,
-                              {node.module, symbols::FileAddress{node.address}}));
+    stacks_.push_back(context_.namer.extend(caller < stacks_.size() ? stacks_[caller] : kNoStack,
+                                            {node.module, symbols::FileAddress{node.address}}));
   }
 }
 
@@ -207,9 +207,9 @@ std::vector<std::string> WatchedProcess::finish() {
                     program));
   }
   if (pid_ && !has_ended()) {
-    notes.push_back(
-        fmt::format("A process of {} was still running when the recording ended, and its exit snapshot is of that moment.",
-                    program));
+    notes.push_back(fmt::format(
+        "A process of {} was still running when the recording ended, and its exit snapshot is of that moment.",
+        program));
   }
   return notes;
 }

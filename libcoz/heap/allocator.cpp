@@ -10,7 +10,6 @@
 #include "heap/operator_hooks.h"
 #include "heap/spin_lock.h"
 #include "heap/symbol_lookup.h"
-
 #include "loader/objects.h"
 
 namespace causal::heap {
@@ -71,7 +70,8 @@ void resolve_allocator() {
 }
 
 bool is_part_of_allocator(const void* code) {
-  return code != nullptr && loader::object_at(code) == loader::object_at(reinterpret_cast<const void*>(allocator.malloc));
+  return code != nullptr &&
+         loader::object_at(code) == loader::object_at(reinterpret_cast<const void*>(allocator.malloc));
 }
 
 const char* hidden_allocator() {

@@ -92,7 +92,7 @@ void* causal::heap::resolve_operators() {
     if (which.next != nullptr && (!which.bypasses_malloc || passes_unsampled(this_thread.gap, size))) { \
       return reinterpret_cast<New>(which.next)(size, second, third);                                    \
     }                                                                                                   \
-    return new_slowly(size, second, third, which, alignment);              \
+    return new_slowly(size, second, third, which, alignment);                                           \
   }
 
 #define HOOK_DELETE(symbol)                                                           \

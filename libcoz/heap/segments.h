@@ -9,8 +9,8 @@
 
 #include "heap/chunked_table.h"
 #include "heap/sums.h"
-#include "session/shared_memory.h"
 #include "loader/module_table.h"
+#include "session/shared_memory.h"
 
 namespace causal::heap::shared {
 
@@ -55,7 +55,7 @@ enum class StackId : std::uint32_t {};
 struct StackNode {
   StackId caller;
   loader::ModuleId module;  // kUnknownModule for code that is in no file.
-  std::uint64_t address;  // Inside the calling instruction, as the module's file states it.
+  std::uint64_t address;    // Inside the calling instruction, as the module's file states it.
 };
 
 // What one thread has allocated and freed of one stack's blocks. Only that thread writes it.

@@ -20,7 +20,8 @@ shared::StackId StackTable::intern(std::span<const std::uintptr_t> addresses, lo
       node.module = loader::module_of(modules, *library);
       node.address -= library->l_addr;
     }
-    const std::uint64_t key = mix(mix(0, std::uint64_t{stack} << 32 | static_cast<std::uint64_t>(node.module)), node.address);
+    const std::uint64_t key =
+        mix(mix(0, std::uint64_t{stack} << 32 | static_cast<std::uint64_t>(node.module)), node.address);
     stack = nodes_.find(key);
     if (stack != 0) continue;
     stack = stacks_.append(heap.stacks, [&](shared::StackNode& entry) { entry = node; });

@@ -71,7 +71,8 @@ class Tracker {
   void ask_launcher(shared::Request::Kind kind, const char* name, std::int64_t own_time) {
     const std::lock_guard hold(asking_);
     take_reading();
-    if (!is_abandoned_ && heap_->is_watched != 0) is_abandoned_ = !shared::ask(*session, heap_->request, kind, name, own_time);
+    if (!is_abandoned_ && heap_->is_watched != 0)
+      is_abandoned_ = !shared::ask(*session, heap_->request, kind, name, own_time);
   }
 
   // By then the allocator has been constructed too, and may be asked for its totals.
@@ -291,8 +292,7 @@ constinit std::atomic<Tracker*> tracker = nullptr;
   // Before libc has set the environment up, it is too early to tell.
   if (environ == nullptr) return nullptr;
   const std::lock_guard hold(making);
-  if (!std::exchange(has_tried, true) &&
-      (Tracker::session = join_session()) != nullptr) {
+  if (!std::exchange(has_tried, true) && (Tracker::session = join_session()) != nullptr) {
     void* memory = mmap(nullptr, sizeof(Tracker), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory != MAP_FAILED && madvise(memory, sizeof(Tracker), MADV_WIPEONFORK) == 0) {
       tracker = static_cast<Tracker*>(memory);

@@ -1,6 +1,6 @@
 // What the macros of coz.h, ours and Coz's, look up by name.
-#include "sampling/call.h"
 #include "hooks/next.h"
+#include "sampling/call.h"
 #include "sampling/pause.h"
 #include "sampling/visits.h"
 

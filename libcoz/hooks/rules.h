@@ -6,8 +6,8 @@
 #include <cerrno>
 #include <cstdio>
 
-#include "sampling/call.h"
 #include "hooks/next.h"
+#include "sampling/call.h"
 #include "sampling/channels.h"
 
 namespace causal::runtime::rule {

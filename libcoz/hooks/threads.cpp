@@ -57,7 +57,8 @@ void adopt_and_notify(sigval value) {
 Notify replacement_for(Notify function) {
   constexpr auto kReplacements = []<std::size_t... kIndex>(std::index_sequence<kIndex...>) {
     return std::array{&adopt_and_notify<kIndex>...};
-  }(std::make_index_sequence<kMostNotifyFunctions>());
+  }
+  (std::make_index_sequence<kMostNotifyFunctions>());
   for (std::size_t index = 0; index < kMostNotifyFunctions; ++index) {
     Notify seen = nullptr;
     if (notify_functions[index].replace(seen, function) || seen == function) return kReplacements[index];

@@ -83,7 +83,8 @@ DynamicSection::Index DynamicSection::next_in_chain(Index symbol) const {
 
 DynamicSection::Index DynamicSection::find_definition(const char* wanted, Index previous) const {
   Index symbol = previous == 0 ? first_in_chain(wanted) : next_in_chain(previous);
-  while (symbol != 0 && (symbols_[symbol].st_shndx == SHN_UNDEF || symbols_[symbol].st_value == 0 || !is_same_name(name(symbol), wanted))) {
+  while (symbol != 0 && (symbols_[symbol].st_shndx == SHN_UNDEF || symbols_[symbol].st_value == 0 ||
+                         !is_same_name(name(symbol), wanted))) {
     symbol = next_in_chain(symbol);
   }
   return symbol;

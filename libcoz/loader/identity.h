@@ -47,7 +47,8 @@ inline Bytes note_among(Bytes notes, std::size_t alignment, const char* maker, s
     const std::size_t name = at + sizeof note;
     const std::size_t content = padded(name + note.n_namesz);
     if (content + note.n_descsz > notes.size()) break;
-    const bool is_makers = note.n_namesz == sizeof ELF_NOTE_GNU && notes[name] == maker[0] && notes[name + 1] == maker[1];
+    const bool is_makers =
+        note.n_namesz == sizeof ELF_NOTE_GNU && notes[name] == maker[0] && notes[name + 1] == maker[1];
     if (is_makers && note.n_type == type) return notes.subspan(content, note.n_descsz);
     at = padded(content + note.n_descsz);
   }

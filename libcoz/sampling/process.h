@@ -9,7 +9,7 @@ struct Process {
   const session::Orders* orders = nullptr;
   session::Ledger* ledger = nullptr;  // Null unless it has joined.
   int id = 0;
-  Duration tick{};                    // Of the scheduler.
+  Duration tick{};  // Of the scheduler.
   Relaxed<bool> may_use_perf;
   Relaxed<bool> sandboxed;  // Any system call of ours might now kill it.
   Relaxed<int> perf_threads;

@@ -67,7 +67,9 @@ bool follows_system_call(std::uintptr_t pc) {
   return pc % 4096 >= 4 && reinterpret_cast<const std::uint32_t*>(pc)[-1] == kSvc;
 }
 
-SystemCall system_call_before(const ucontext_t& context) { return {static_cast<long>(context.uc_mcontext.regs[0]), -1}; }
+SystemCall system_call_before(const ucontext_t& context) {
+  return {static_cast<long>(context.uc_mcontext.regs[0]), -1};
+}
 
 // The result has replaced the descriptor, so the call cannot be repeated.
 std::optional<int> ring_of_interrupted_wait(const ucontext_t&) { return std::nullopt; }

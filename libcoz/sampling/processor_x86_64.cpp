@@ -80,7 +80,9 @@ SystemCall system_call_before(const ucontext_t& context) {
 std::optional<int> ring_of_interrupted_wait(const ucontext_t& context) {
   constexpr greg_t kWaits = 1, kRegisteredRing = 16;
   const greg_t* registers = context.uc_mcontext.gregs;
-  const auto is_below = [&](int name, unsigned long limit) { return static_cast<unsigned long>(registers[name]) < limit; };
+  const auto is_below = [&](int name, unsigned long limit) {
+    return static_cast<unsigned long>(registers[name]) < limit;
+  };
   const bool is_ring_wait = registers[REG_RAX] == -EINTR && is_below(REG_RDI, 1 << 20) && is_below(REG_RSI, 1 << 16) &&
                             is_below(REG_RDX, 1 << 17) && is_below(REG_R10, 1 << 8) &&
                             (registers[REG_R10] & kWaits) != 0 && follows_system_call(registers[REG_RIP]);

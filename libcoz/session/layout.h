@@ -72,8 +72,8 @@ struct Orders {
   Duration shortest_period;  // For threads whose waits and earnings only samples show.
   int seccomp_filters;       // The launcher's own, under which perf events were found to work.
   bool has_cpu_quota;
-  bool ticks_interrupt;      // This kernel's CPU timers end system calls with EINTR, so threads do without them.
-  bool whole_stacks;         // Samples keep the callers of the first frame in scope too.
+  bool ticks_interrupt;  // This kernel's CPU timers end system calls with EINTR, so threads do without them.
+  bool whole_stacks;     // Samples keep the callers of the first frame in scope too.
 
   Relaxed<Instant> valid_until;  // After this the launcher is stopped or dead, and nothing is delayed.
   Relaxed<bool> finished;        // Sampling may stop for good.
@@ -143,12 +143,12 @@ struct Ledger {
   Relaxed<Instant> last_exit;                           // Of a process.
   alignas(64) Relaxed<delay::SliceId> abandoned_slice;  // Nothing is earned or owed in it any more.
   alignas(64) Relaxed<ThreadName> inline_waiters[16];   // Those that ask where they wait. The launcher clears them.
-  alignas(64) Relaxed<Duration> usual_lateness;  // How long recent samples took to arrive.
+  alignas(64) Relaxed<Duration> usual_lateness;         // How long recent samples took to arrive.
   alignas(64) Health health;
   Relaxed<int> process_ids[kRecentProcesses];  // Indexed by Health::processes, wrapping.
   KeySet<32768> endpoints;                     // Ends of pipes and sockets that the run's own processes use.
   KeySet<32768> known_threads;                 // By thread_key().
-  KeySet<4096> invited_threads;  // Those that have answered, where short threads do not crowd them out.
+  KeySet<4096> invited_threads;                // Those that have answered, where short threads do not crowd them out.
   Modules modules;
   SampleQueue samples;
   Points points;

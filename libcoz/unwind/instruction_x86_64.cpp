@@ -316,7 +316,7 @@ class Decoder {
   void overwrite_as_integer_operation(unsigned opcode) {
     if (is_any(opcode, 0x1e, 0x1f)) result_.flow = Instruction::kFiller;  // endbr64, nop
     if (opcode == 0x01 && !is_any(variant(), 2, 5, 7)) code_.fail();      // All but xgetbv, rdtscp and their neighbours
-    if (opcode == 0x01 && variant() == 2) overwrite_all({kRbx});         // enclu
+    if (opcode == 0x01 && variant() == 2) overwrite_all({kRbx});          // enclu
     if (is_any(opcode, 0x01, 0xb0, 0xb1, 0xc7)) overwrite_all({kRax, kRcx, kRdx});
     if (is_within(opcode, 0x40, 0x4f) || is_within(opcode, 0xbc, 0xbf) ||
         is_any(opcode, 0x02, 0x03, 0xaf, 0xb6, 0xb7, 0xb8, 0xc1))

@@ -20,7 +20,9 @@ class Modules : public ::testing::Test {
                    void (*run)(void) = dlsym(library, "run");
                    for (const double end = cpu_seconds() + 0.2; cpu_seconds() < end;) { run(); COZ_PROGRESS; }
                  }
-                 int main(void) { )" + body + " }", flags);
+                 int main(void) { )" +
+                  body + " }",
+              flags);
   }
 
   double share_of(const std::string& line) const {
@@ -57,7 +59,8 @@ TEST_F(Modules, ALibraryThatIsOverwrittenAndReopenedIsAnother) {
 
 TEST_F(Modules, HeapTellsBuildsApartAndSeesPastDeepBinding) {
   for (const char* name : {"first", "second"}) {
-    box.write(std::string(name) + ".c", "#include <stdlib.h>\nvoid* volatile kept;\nvoid run(void) { if (!kept) kept = malloc(99999); }\n");
+    box.write(std::string(name) + ".c",
+              "#include <stdlib.h>\nvoid* volatile kept;\nvoid run(void) { if (!kept) kept = malloc(99999); }\n");
     box.must(fmt::format("cc -O2 -g -shared -fPIC {0}.c -o {0}.so", name));
   }
   build_host(R"(for (int i = 0; i < 2; ++i) {
@@ -68,30 +71,37 @@ TEST_F(Modules, HeapTellsBuildsApartAndSeesPastDeepBinding) {
                 }
                 unlink("module.so");)");
   box.must("causal heap --- ./app");
-  EXPECT_THAT(box.must("causal report -i causal.heap"), ::testing::AllOf(HasSubstr("first.c:3"), HasSubstr("second.c:3")));
+  EXPECT_THAT(box.must("causal report -i causal.heap"),
+              ::testing::AllOf(HasSubstr("first.c:3"), HasSubstr("second.c:3")));
 }
 
 TEST_F(Modules, EachBinaryInScopeIsRecordedWithItsBuildId) {
   build_library("plugin", "-Wl,--build-id=0x0123456789abcdef");
   build_host(R"(use(dlopen("./plugin.so", RTLD_NOW));)", "-Wl,--build-id=0xfedcba98");
   box.must("causal run --- ./app");
-  EXPECT_THAT(records_with("build_id"), ::testing::AllOf(HasSubstr("\"0123456789abcdef\""), HasSubstr("\"fedcba98\""), Not(HasSubstr("libc.so"))));
+  EXPECT_THAT(records_with("build_id"), ::testing::AllOf(HasSubstr("\"0123456789abcdef\""), HasSubstr("\"fedcba98\""),
+                                                         Not(HasSubstr("libc.so"))));
 }
 
 TEST_F(Modules, ScopeMayNameALibraryThatAnotherLibraryOpensLater) {
   box.must("mkdir plugins");
   build_library("plugins/late");
-  box.write("opener.c", "#include <dlfcn.h>\nvoid* run; void step(void) { if (!run) run = dlsym(dlopen(\"late.so\", RTLD_NOW), \"run\"); ((void (*)(void))run)(); }");
+  box.write("opener.c",
+            "#include <dlfcn.h>\nvoid* run; void step(void) { if (!run) run = dlsym(dlopen(\"late.so\", RTLD_NOW), "
+            "\"run\"); ((void (*)(void))run)(); }");
   box.must("cc -shared -fPIC opener.c -o libopener.so -Wl,--enable-new-dtags,-rpath,'$ORIGIN/plugins'");
-  box.build("void step(void); int main(void) { while (cpu_seconds() < 0.2) step(); }", "-L. -lopener -Wl,-rpath,'$ORIGIN'");
+  box.build("void step(void); int main(void) { while (cpu_seconds() < 0.2) step(); }",
+            "-L. -lopener -Wl,-rpath,'$ORIGIN'");
   box.must("causal run -b late.so --- ./app");
   EXPECT_GT(share_of("late.c:2"), 0.8);
 }
 
 TEST_F(Modules, APlaceInALinkedLibraryIsCheckedBeforeTheStart) {
   build_library("libwork");
-  box.build("void run(void); int main(void) { while (cpu_seconds() < 0.2) { run(); COZ_PROGRESS; } }", "-L. -lwork -Wl,-rpath,'$ORIGIN'");
-  EXPECT_THAT(box.run("causal run --fixed-line libwork.c:90 --- ./app").err, HasSubstr("there is no code at libwork.c:90"));
+  box.build("void run(void); int main(void) { while (cpu_seconds() < 0.2) { run(); COZ_PROGRESS; } }",
+            "-L. -lwork -Wl,-rpath,'$ORIGIN'");
+  EXPECT_THAT(box.run("causal run --fixed-line libwork.c:90 --- ./app").err,
+              HasSubstr("there is no code at libwork.c:90"));
   box.must("causal run --fixed-line libwork.c:2 --- ./app");
   EXPECT_GT(share_of("libwork.c:2"), 0.8);
 }
@@ -115,9 +125,13 @@ TEST_F(Modules, ADeeplyBoundLibraryReachesWhatItWouldAlone) {
                          void run(void) { usleep(1); sleep(0); write(1, "written\n", 8); })");
   box.build(R"(#include <dlfcn.h>
                unsigned sleep(unsigned time) { return puts("the host's sleep"); }
-               int main(void) { ((void (*)(void))dlsym(dlopen("./deep.so", RTLD_LAZY | (getenv("DEEP") ? RTLD_DEEPBIND : 0)), "run"))(); })", "-rdynamic");
-  box.must("cc -shared -fPIC rival.c -o librival.so && cc -w -shared -fPIC deep.c -o deep.so -L. -lrival -Wl,-z,lazy,-rpath,'$ORIGIN'");
-  for (const auto& [setting, output] : {std::pair{"DEEP=1", "written\nits dependency's usleep\n"}, {"", "written\nthe host's sleep\n"}}) {
+               int main(void) { ((void (*)(void))dlsym(dlopen("./deep.so", RTLD_LAZY | (getenv("DEEP") ? RTLD_DEEPBIND : 0)), "run"))(); })",
+            "-rdynamic");
+  box.must(
+      "cc -shared -fPIC rival.c -o librival.so && cc -w -shared -fPIC deep.c -o deep.so -L. -lrival "
+      "-Wl,-z,lazy,-rpath,'$ORIGIN'");
+  for (const auto& [setting, output] :
+       {std::pair{"DEEP=1", "written\nits dependency's usleep\n"}, {"", "written\nthe host's sleep\n"}}) {
     EXPECT_EQ(box.must(fmt::format("{} ./app", setting)), output);
     EXPECT_EQ(box.must(fmt::format("{} causal run --- ./app", setting)), output);
   }

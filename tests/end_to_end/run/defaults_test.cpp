@@ -29,7 +29,8 @@ TEST(Defaults, ARunThatFailsIsMarkedAndLeftOut) {
     box.build(std::string(R"(int main(void) {
       FILE* count = fopen("count", "a");
       fputc('x', count), fflush(count);
-      if (ftell(count) == 5) )") + failure + "; work(0.1, NULL); }");
+      if (ftell(count) == 5) )") +
+              failure + "; work(0.1, NULL); }");
     const Outcome outcome = box.run("ulimit -c 0; causal run --end-to-end --runs 9 --- ./app");
     EXPECT_THAT(outcome.err, HasSubstr("some runs failed: 1"));
     EXPECT_EQ(box.must("grep -c '\"mark\":\"failed\"' profile.jsonl"), "1\n");
@@ -40,7 +41,8 @@ TEST(Defaults, ARunThatFailsIsMarkedAndLeftOut) {
 TEST(Defaults, ADeathBySignalIsSaidFirst) {
   const Profiled box;
   box.build("int main(void) { raise(SIGSEGV); }");
-  EXPECT_THAT(box.run("ulimit -c 0; causal run --- ./app").err, StartsWith("causal: warning: the program died of a signal"));
+  EXPECT_THAT(box.run("ulimit -c 0; causal run --- ./app").err,
+              StartsWith("causal: warning: the program died of a signal"));
 }
 
 TEST(Defaults, ALimitWaitsForTheProgramToSaveItsData) {

@@ -162,7 +162,8 @@ TEST(Run, SurvivesAProgramThatScribblesOnTheSharedMemory) {
       }
       puts("done");
     })");
-  for (const char* seed : {"1", "2", "3"}) EXPECT_EQ(box.must(std::string("SEED=") + seed + " causal run --- ./app"), "done\n");
+  for (const char* seed : {"1", "2", "3"})
+    EXPECT_EQ(box.must(std::string("SEED=") + seed + " causal run --- ./app"), "done\n");
   EXPECT_EQ(box.report()["runs"].size(), 3);
 }
 

@@ -16,8 +16,9 @@ double share_of_line(const Profiled& box, int line) {
 }
 
 TEST(Waits, ThoseThatAChildEndsBelongToNoLine) {
-  for (const char* wait : {"pselect(0, NULL, NULL, NULL, NULL, &none)", "sigsuspend(&none)", "read(ends[0], &none, 1)",
-                           "(sigprocmask(SIG_SETMASK, &none, &child), sleep(9), sigprocmask(SIG_SETMASK, &child, NULL))"}) {
+  for (const char* wait :
+       {"pselect(0, NULL, NULL, NULL, NULL, &none)", "sigsuspend(&none)", "read(ends[0], &none, 1)",
+        "(sigprocmask(SIG_SETMASK, &none, &child), sleep(9), sigprocmask(SIG_SETMASK, &child, NULL))"}) {
     const Profiled box;
     box.build(fmt::format(R"(#define WAIT {}
       static void ignore(int signal) {{}}
@@ -32,7 +33,9 @@ TEST(Waits, ThoseThatAChildEndsBelongToNoLine) {
           WAIT;
           wait(NULL);
         }}
-      }})", wait), "-include sys/wait.h -w");
+      }})",
+                          wait),
+              "-include sys/wait.h -w");
     box.must("causal run --- ./app");
     EXPECT_LT(share_of_line(box, 11), 0.2) << wait;
   }
@@ -68,7 +71,8 @@ TEST(Waits, ATickNeverInterruptsIoUring) {
         while (io_uring_wait_cqe(&ring, &done) == -EINTR) ++interrupted;
       }
       printf("%d\n", interrupted);
-    })", "-luring");
+    })",
+            "-luring");
   const std::string interrupted = box.must("causal run --- ./app");
   if (interrupted == "refused\n") GTEST_SKIP() << "needs io_uring";
   EXPECT_EQ(interrupted, "0\n");
@@ -85,7 +89,8 @@ TEST(Waits, NoPauseLastsForEver) {
       for (int nap = 0; nap < 10; ++nap) usleep(100000);
       puts("done");
     })");
-  const Outcome outcome = box.run("timeout 60 causal run --end-to-end --fixed-line app.c:1 --fixed-speedup 100 --- ./app");
+  const Outcome outcome =
+      box.run("timeout 60 causal run --end-to-end --fixed-line app.c:1 --fixed-speedup 100 --- ./app");
   EXPECT_EQ(outcome.out, "done\n");
   EXPECT_THAT(outcome.err, HasSubstr("pauses held the program up far more than was asked"));
 }
