@@ -30,7 +30,7 @@ inline std::uint64_t hashed(std::uint64_t hash, Bytes bytes) {
 inline Segments segments_in(const void* page) {
   const auto& header = *static_cast<const Elf64_Ehdr*>(page);
   for (int i = 0; i < SELFMAG; ++i) {
-    if (header.e_ident[i] != ELFMAG[i]) return {};
+    if (static_cast<char>(header.e_ident[i]) != ELFMAG[i]) return {};
   }
   if (header.e_phoff % alignof(Elf64_Phdr) != 0 || header.e_phoff > kFirstPage ||
       header.e_phoff + header.e_phnum * sizeof(Elf64_Phdr) > kFirstPage)
@@ -47,8 +47,8 @@ inline Bytes note_among(Bytes notes, std::size_t alignment, const char* maker, s
     const std::size_t name = at + sizeof note;
     const std::size_t content = padded(name + note.n_namesz);
     if (content + note.n_descsz > notes.size()) break;
-    const bool is_makers =
-        note.n_namesz == sizeof ELF_NOTE_GNU && notes[name] == maker[0] && notes[name + 1] == maker[1];
+    const bool is_makers = note.n_namesz == sizeof ELF_NOTE_GNU && static_cast<char>(notes[name]) == maker[0] &&
+                           static_cast<char>(notes[name + 1]) == maker[1];
     if (is_makers && note.n_type == type) return notes.subspan(content, note.n_descsz);
     at = padded(content + note.n_descsz);
   }

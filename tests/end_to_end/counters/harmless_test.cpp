@@ -1,4 +1,6 @@
 // bench, tlb and split-lock destroy no file, harm no program, and pass no broken run for a good one.
+#include <fmt/format.h>
+
 #include "fixture.h"
 
 namespace causal::testing {
@@ -62,7 +64,7 @@ TEST_F(Harmless, AFileIsReplacedOnlyByItsOwnKind) {
     }
   }
 #endif
-  for (const std::string& writer : writers) box_.must("rm -f file; causal " + writer + " && causal " + writer);
+  for (const std::string& writer : writers) box_.must(fmt::format("rm -f file; causal {0} && causal {0}", writer));
   writers.emplace_back("bench -N -r 1 --output ./file 'touch ran'");
   box_.must("rm ran");
   for (const std::string& writer : writers) {

@@ -1,4 +1,6 @@
 // With no flag beyond the job's own, `causal run` loses no work and counts no run that did other work.
+#include <fmt/format.h>
+
 #include "end_to_end/profiled.h"
 
 namespace causal::testing {
@@ -74,8 +76,9 @@ TEST(Defaults, ASignalArrivesOnceWhoeverItWasSentTo) {
     })");
   for (const std::string command : {"run", "heap"}) {
     for (const std::string target : {"-$!", "$!"}) {
-      EXPECT_EQ(box.must("rm -f ready; set -m; causal " + command +
-                         " --- ./app & until [ -e ready ]; do sleep 0.01; done; kill -TERM -- " + target + "; wait"),
+      EXPECT_EQ(box.must(fmt::format("rm -f ready; set -m; causal {} --- ./app & "
+                                     "until [ -e ready ]; do sleep 0.01; done; kill -TERM -- {}; wait",
+                                     command, target)),
                 "1\n")
           << command << ' ' << target;
     }
