@@ -13,8 +13,9 @@ from subject import CorpusError, Edit, Place, Source
 
 HERE = Path(__file__).resolve().parent
 HEADERS = HERE.parent.parent / "libcoz/include"
-# Debian's Coz reads no later DWARF, and walks stacks by frame pointers. Both profilers get the same build.
-FLAGS = "-O2 -gdwarf-4 -fno-omit-frame-pointer -pthread -D_GNU_SOURCE"
+# Debian's Coz reads neither later DWARF nor location views, and walks stacks by frame pointers.
+# Both profilers get the same build.
+FLAGS = "-O2 -gdwarf-4 -gno-variable-location-views -fno-omit-frame-pointer -pthread -D_GNU_SOURCE"
 
 
 def digest(*parts: object) -> str:
