@@ -2,7 +2,7 @@
 
 # A static library of every source in this folder, linked against the libraries in the arguments.
 function(launcher_component name)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC launcher_settings fmt::fmt ${ARGN})
 endfunction()

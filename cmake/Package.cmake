@@ -9,7 +9,9 @@ configure_file("${templates}/causal.pc.in" lib/pkgconfig/causal.pc @ONLY)
 install(DIRECTORY "${CAUSAL_LIB_DIR}/cmake" "${CAUSAL_LIB_DIR}/pkgconfig" DESTINATION lib)
 install(FILES README.md LICENSE DESTINATION share/doc/causal)
 install(DIRECTORY docs DESTINATION share/doc/causal)
-install(DIRECTORY libcoz/rust DESTINATION share/causal PATTERN target EXCLUDE PATTERN Cargo.lock EXCLUDE)
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/causal")
+file(CREATE_LINK "${PROJECT_SOURCE_DIR}/libcoz/bindings/rust" "${PROJECT_BINARY_DIR}/share/causal/rust" SYMBOLIC)
+install(DIRECTORY libcoz/bindings/rust DESTINATION share/causal PATTERN target EXCLUDE PATTERN Cargo.lock EXCLUDE)
 
 # The command prints these itself, so a cross build has none.
 function(install_manual flag path)

@@ -1,4 +1,4 @@
-add_folders(*)
+add_folders(* */* */*/*)
 
 add_executable(causal main.cpp)
 target_link_libraries(causal PRIVATE commands)

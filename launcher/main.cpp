@@ -1,8 +1,8 @@
 #include <exception>
 
-#include "cli/error.h"
-#include "cli/parser.h"
-#include "cli/terminal.h"
+#include "base/cli/parser.h"
+#include "base/error.h"
+#include "base/terminal/terminal.h"
 #include "commands/commands.h"
 
 int main(int argc, char** argv) {
@@ -10,10 +10,10 @@ int main(int argc, char** argv) {
   try {
     return cli::dispatch(commands::all(), {argv + 1, argv + argc});
   } catch (const Error& error) {
-    cli::print_error(error.what(), error.remedy());
+    terminal::print_error(error.what(), error.remedy());
     return error.status();
   } catch (const std::exception& error) {
-    cli::print_error(error.what(), "");
+    terminal::print_error(error.what(), "");
     return exit_status::kFailure;
   }
 }

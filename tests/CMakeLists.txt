@@ -10,7 +10,7 @@ target_compile_definitions(test_support PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR
 
 add_custom_target(test_programs)
 if(CAUSAL_SANITIZE)
-  add_folders(launcher/*)
+  add_folders(launcher/* launcher/*/*)
 else()
-  add_folders(libcoz/* launcher/* end_to_end/*)
+  add_folders(libcoz/* launcher/* launcher/*/* end_to_end/* simulator)
 endif()

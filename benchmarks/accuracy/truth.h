@@ -56,15 +56,23 @@ inline void progress() {
   COZ_PROGRESS_NAMED("op");
 }
 
+// Coz's header has no ids.
+#ifndef COZ_BEGIN_ID
+#define COZ_BEGIN_ID(name, id) COZ_BEGIN(name)
+#define COZ_END_ID(name, id) COZ_END(name)
+#endif
+
+// The time at which a request began is its id.
 inline Clock::time_point begin() {
-  COZ_BEGIN("op");
-  return Clock::now();
+  const Clock::time_point began = Clock::now();
+  COZ_BEGIN_ID("op", began.time_since_epoch().count());
+  return began;
 }
 
 inline void end(Clock::time_point began) {
   shared.has_latency = true;
   shared.latency_ns[shared.operations++ % kLatenciesKept] = (Clock::now() - began).count();
-  COZ_END("op");
+  COZ_END_ID("op", began.time_since_epoch().count());
 }
 
 template <class Step>

@@ -81,7 +81,7 @@ class Workload:
         program = self.folder / name
         command: list[Word]
         if self.source.suffix == ".rs":
-            crate = HERE.parent.parent / "libcoz/rust/src/lib.rs"
+            crate = HERE.parent.parent / "libcoz/bindings/rust/src/lib.rs"
             rustc: list[Word] = ["rustc", "--edition=2021", "-O", "-g", "-L."]
             subprocess.run([*rustc, "--crate-type=lib", "--crate-name=causal", crate], cwd=self.folder, check=True)
             command = [*rustc, "--extern=causal", self.source, "-o", program]

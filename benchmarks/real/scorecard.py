@@ -7,7 +7,6 @@ from dataclasses import asdict
 from scoring import Count, Interval, Prediction, ProgramScore, Spread, Summary, summarise
 
 Scores = Mapping[str, Sequence[ProgramScore]]  # By the label of the recordings.
-VERDICTS = {"gain": "gains", "no-gain": "no gain", "not-enough-data": "needs data"}
 
 
 def fraction(count: Count) -> str:
@@ -27,7 +26,7 @@ def prediction(said: Prediction) -> str:
         return "no figure"
     reach = "?" if said.low is None or said.high is None else f"{(said.high - said.low) * 50:.1f}"
     mark = "†" if said.is_partial else ""
-    return f"{said.gain * 100:.1f} ±{reach}{mark}, {VERDICTS.get(said.verdict, said.verdict)}, rank {said.rank}"
+    return f"{said.gain * 100:.1f} ±{reach}{mark}, {said.verdict.replace('-', ' ')}, rank {said.rank}"
 
 
 MEASURES: dict[str, Callable[[Summary], str]] = {

@@ -8,7 +8,7 @@ from pathlib import PurePath
 from typing import Any
 
 POINT = "work"  # As plant.c names it.
-LEAST_GAIN, CLEAR_GAIN = 0.005, 0.03  # The report's own bounds for "gains" and "no gain".
+LEAST_GAIN, CLEAR_GAIN = 0.005, 0.03  # The report's own bounds for "gain" and "no gain".
 T_FOR_FEW = (12.706, 4.303, 3.182, 2.776, 2.571)  # Student's t at 97.5%, for 1 to 5 degrees of freedom.
 
 

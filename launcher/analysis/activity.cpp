@@ -2,21 +2,27 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <utility>
+
+#include "analysis/tuning.h"
 
 namespace causal::analysis {
 namespace {
 
 constexpr double kChanceWeight = 2;  // In experiments: how far the variance is shrunk towards that of sampling alone.
-constexpr std::size_t kFewestToBeEven = 8;
+
+struct Overall {
+  double value = 0;
+  double relative_variance = 0;
+};
 
 // False if the run was killed long after it last wrote its samples.
 bool has_samples(const profile::Run& run, std::size_t place) {
-  return profile::entry_of(run.runtime.baselines, place).count() > 0 &&
-         (run.from_coz || run.runtime.time * 2 >= run.slices.back().start);
+  return profile::entry_of(run.runtime.baselines, place).count() > 0 && run.runtime.time * 2 >= run.slices.back().start;
 }
 
-std::optional<Activity::Overall> overall_activity(const Selection& comparisons) {
+std::optional<Overall> overall_activity(const Selection& comparisons) {
   const profile::TargetId target = comparisons.front()->observation->slice->target;
   double count = 0;
   double time = 0;
@@ -32,26 +38,12 @@ std::optional<Activity::Overall> overall_activity(const Selection& comparisons) 
     count += samples->second.count;
     time += as_double(samples->second.time);
     baseline_time += as_double(profile::entry_of(samples->second.baseline_time, place));
-    // The experiments' activity is measured without stalls, so this must be too.
-    baselines += as_double(profile::entry_of(run->runtime.baselines, place)) *
-                 (run->from_coz ? 1 : 1 - one->reference.stalled_share);
+    baselines += as_double(profile::entry_of(run->runtime.baselines, place));
   }
   if (count == 0 || time == 0) return std::nullopt;
   const double period = time / count;
   baseline_time = std::max(baseline_time, period / 2);
-  return Activity::Overall{baseline_time / baselines, period / baseline_time};
-}
-
-// By the largest gap between the experiments' positions and evenly spaced ones.
-bool is_spread_evenly(const Selection& comparisons) {
-  std::vector<double> positions;
-  for (const Comparison* one : comparisons) positions.push_back(one->observation->position);
-  std::sort(positions.begin(), positions.end());
-  const auto count = static_cast<double>(positions.size());
-  double rank = 0.5;
-  return count >= kFewestToBeEven && std::all_of(positions.begin(), positions.end(), [&](double position) {
-           return std::abs(position - rank++ / count) <= 0.05 + 1 / count;
-         });
+  return Overall{baseline_time / baselines, period / baseline_time};
 }
 
 bool is_whole_run(const Comparison* one) { return one->observation->run->slices.size() == 1; }
@@ -59,46 +51,43 @@ bool is_whole_run(const Comparison* one) { return one->observation->run->slices.
 }  // namespace
 
 Activity measure_activity(const Selection& comparisons, bool only_target) {
-  double ran = 0;
-  double unhurried = 0;
+  // Each experiment counts as it does in the slope.
+  const auto weight_of = [](const Comparison* one) { return one->speedup() * one->speedup() * one->unhurried; };
+  double weights = 0, weight_squares = 0, ran = 0, unhurried = 0;
   for (const Comparison* one : comparisons) {
-    ran += as_double(one->observation->slice->selected_time);
+    weights += weight_of(one);
+    weight_squares += std::pow(weight_of(one), 2);
+    ran += weight_of(one) * one->activity;
     unhurried += one->unhurried;
   }
-  if (unhurried <= 0) return {};
+  if (weights <= 0) return {};
+  Activity activity{.observed = ran / weights};
+  const std::optional<Overall> overall = overall_activity(comparisons);
+
   const auto count = static_cast<double>(comparisons.size());
-  const double period = sampling_period(comparisons);
-  Activity activity{.observed = ran / unhurried, .overall = overall_activity(comparisons)};
-
   double squares = 0;
-  for (const Comparison* one : comparisons) {
-    squares += std::pow(one->activity - activity.observed, 2) * one->unhurried / unhurried * count;
-  }
-  const double likely = std::max(activity.observed, activity.overall ? activity.overall->value : 0);
-  const double chance = likely * period * count / unhurried * std::max(0.25, 1 - likely);
+  for (const Comparison* one : comparisons)
+    squares += std::pow(one->activity - activity.observed, 2) * weight_of(one) / weights * count;
+  const double likely = std::max(activity.observed, overall ? overall->value : 0);
+  const double chance = likely * sampling_period(comparisons) * count / unhurried * std::max(0.25, 1 - likely);
   activity.variance = (kChanceWeight * chance + squares) / (kChanceWeight + count - 1);
-  if (!activity.overall) return activity;
+  if (!overall || only_target || std::ranges::all_of(comparisons, is_whole_run)) return activity;
 
-  // Coz selects a line only while it runs, so its experiments are never even, and never understate it.
-  const bool from_coz = comparisons.front()->observation->run->from_coz;
-  const double ratio = activity.overall->value * unhurried / std::max(ran, period / 2);
-  const double gap = std::log(ratio);
-  const bool even = only_target || std::all_of(comparisons.begin(), comparisons.end(), is_whole_run) ||
-                    (std::abs(gap) < std::log(kLargestPhaseFactor) && is_spread_evenly(comparisons));
-  if (from_coz ? ratio >= 1 : even) {
-    activity.overall.reset();
-    return activity;
+  // Each of the two counts by how well it is known. A gap that their errors do not explain is a phase, and adds to the
+  // error of what was observed.
+  const double overall_variance = overall->relative_variance + std::pow(tuning::kActivityMismatch, 2);
+  const double overall_error = overall_variance * overall->value * overall->value;
+  const double luck = activity.variance * weight_squares / (weights * weights);
+  const double gap = overall->value - activity.observed;
+  const double observed_error = std::max(luck, gap * gap - overall_error);
+  const double weight = observed_error / (observed_error + overall_error);
+  const double best_guess = activity.observed + weight * gap;
+  if (activity.observed > 0) {
+    activity.weight = weight;
+    activity.factor = std::min(best_guess / activity.observed, tuning::kLargestPhaseFactor);
+    activity.factor_variance = weight * overall_error / (best_guess * best_guess) * weight;
   }
-
-  // None of a gap within the noise is applied, and nearly all of one twice as large.
-  const double expected_samples = std::max(ran, activity.overall->value * unhurried) / period;
-  const double noise = 2 * std::sqrt(activity.overall->relative_variance + 1 / expected_samples);
-  const double tolerance = std::max(kActivityTolerance, noise);
-  if (std::abs(gap) <= tolerance) return activity;
-  const double applied = 1 - std::pow(tolerance / gap, 4);
-  activity.factor = std::min(kLargestPhaseFactor, std::exp(gap * applied));
-  activity.factor_variance = applied * applied * activity.overall->relative_variance;
-  if (ratio > kLargestPhaseFactor) activity.untested = activity.overall->value - activity.factor * activity.observed;
+  activity.untested = std::max(best_guess - activity.factor * activity.observed, 0.0);
   return activity;
 }
 

@@ -8,8 +8,7 @@
 
 #include "analysis/delivery.h"
 #include "analysis/doubts.h"
-#include "analysis/finding.h"
-#include "analysis/luck.h"
+#include "analysis/estimator.h"
 #include "analysis/notes.h"
 #include "analysis/percentiles.h"
 #include "analysis/phase.h"
@@ -85,53 +84,6 @@ std::vector<UnattributedShare> unattributed_places(const profile::Profile& profi
   return places;
 }
 
-std::vector<Evidence> gather_evidence(const profile::Profile& profile, const Series& series,
-                                      const PointBaselines& baselines, profile::TargetKind kind) {
-  std::map<profile::TargetId, std::vector<const Observation*>> selecting;
-  std::map<const profile::Run*, std::set<profile::TargetId>> sped_up;
-  for (const Observation& observation : series) {
-    const profile::TargetId target = observation.slice->target;
-    if (!observation.is_baseline()) sped_up[observation.run].insert(target);
-    if (profile[target].kind == kind) selecting[target].push_back(&observation);
-  }
-  std::vector<Evidence> evidence;
-  for (const auto& [target, observations] : selecting) {
-    std::vector<Comparison> comparisons = compare(observations, baselines);
-    const bool only_target = std::all_of(comparisons.begin(), comparisons.end(), [&](const Comparison& one) {
-      return sped_up[one.observation->run].size() == 1;
-    });
-    if (!comparisons.empty()) evidence.emplace_back(std::move(comparisons), only_target);
-  }
-  return evidence;
-}
-
-std::vector<RankedTarget> rank(const profile::Profile& profile, const std::vector<Evidence>& evidence,
-                               const PointBaselines& baselines, profile::PointKind kind, const Shares& shares) {
-  Scatters pooled;
-  for (const Evidence& one : evidence) {
-    pooled.direct += one.scatters().direct;
-    pooled.by_activity += one.scatters().by_activity;
-  }
-  std::vector<Judgement> judgements;
-  for (const Evidence& one : evidence) {
-    std::optional<Judgement> judgement = one.judge(pooled, baselines, kind);
-    if (!judgement) continue;
-    judgement->finding.target = profile[one.target()];
-    if (const auto share = shares.find(one.target()); share != shares.end())
-      judgement->finding.sample_share = share->second;
-    judgements.push_back(std::move(*judgement));
-  }
-  std::sort(judgements.begin(), judgements.end(), [](const Judgement& a, const Judgement& b) {
-    return std::tie(b.standing.tier, b.standing.score, a.finding.target.location) <
-           std::tie(a.standing.tier, a.standing.score, b.finding.target.location);
-  });
-  std::vector<RankedTarget> ranked;
-  ranked.reserve(judgements.size());
-  for (Judgement& judgement : judgements) ranked.push_back({std::move(judgement.finding)});
-  discount_luck(ranked);
-  return ranked;
-}
-
 // `runs` are those of `host`, among `all`.
 void analyse_points(const profile::Profile& profile, const Runs& all, const Runs& runs,
                     const std::optional<std::string>& host, const Question& question, Report& report) {
@@ -143,20 +95,20 @@ void analyse_points(const profile::Profile& profile, const Runs& all, const Runs
     if (!wanted.empty() && std::find(wanted.begin(), wanted.end(), point.name) == wanted.end()) continue;
     const Doubts doubts(all, point);
     const std::size_t doubted_runs = doubts.keep_clean_runs(series, profile, question.by);
-    const PointBaselines baselines(series);
-    PointReport result{point, host, 0, series.size(), baselines.near.steady.mean_cost(), baseline_percentiles(series)};
+    Estimates estimates = estimate(profile, series, question.by);
+    PointReport result{point, host, 0, series.size(), estimates.baseline, baseline_percentiles(series)};
     for (const Observation& observation : series) result.visits += observation.seen->work;
-    result.targets =
-        rank(profile, gather_evidence(profile, series, baselines, question.by), baselines, point.kind, shares);
-    for (Finding& finding : result.targets) {
+    for (Finding& finding : estimates.findings) {
+      if (const auto share = shares.find(finding.id); share != shares.end()) finding.sample_share = share->second;
       if (const auto wait = waits.find(finding.target.location); wait != waits.end())
         finding.waiting_share = wait->second;
+      result.targets.push_back({std::move(finding)});
     }
     result.cost = measure_cost(series);
     result.target_costs = measure_target_costs(profile, series, question.by);
     if (point.kind == profile::PointKind::kThroughput && question.finds_phases) result.phase = find_phase(series);
-    doubts.apply(result, series, baselines.near.steady.stalled_share());
-    note_point(result, series, baselines.near.steady.stalled_share(), doubted_runs, report.notes);
+    doubts.apply(result, series, estimates.stalled_share);
+    note_point(result, series, estimates.stalled_share, doubted_runs, report.notes);
     report.points.push_back(std::move(result));
   }
 }

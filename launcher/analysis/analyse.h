@@ -1,4 +1,4 @@
-// The analysis as a whole. It is pure: it reads no file and no clock. docs/report.md explains the statistics.
+// A profile's whole report: the estimator's findings for each point, with the doubts and notes that bear on them.
 #pragma once
 
 #include <string>

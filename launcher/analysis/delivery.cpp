@@ -55,7 +55,7 @@ std::optional<Bounded> measure_cost(const Series& series) {
   for (std::size_t i = 0; i < baselines.size(); ++i) {
     for (Sums* sums : {&all, &groups[by_run ? runs[baselines[i]->run] : i * groups.size() / baselines.size()]}) {
       sums->work += baselines[i]->seen->work;
-      sums->time += baselines[i]->seen->time;
+      sums->time += baselines[i]->time;
     }
   }
   if (groups.size() < 2 || all.work <= 0 || all.time <= 0) return std::nullopt;

@@ -4,8 +4,7 @@
 #include <cmath>
 #include <set>
 
-#include "analysis/finding.h"
-#include "analysis/notes.h"
+#include "analysis/tuning.h"
 #include "profile/names.h"
 
 namespace causal::analysis {
@@ -39,7 +38,7 @@ void widen(Bounded& gain, const std::vector<DoubtRule>& rules, double most) {
   const Interval noise = *gain.interval;
   for (const DoubtRule& rule : rules) {
     gain.interval->low =
-        std::min(gain.interval->low, std::max(kWorstLoss, noise.low - distance(rule.below, gain.value)));
+        std::min(gain.interval->low, std::max(tuning::kWorstLoss, noise.low - distance(rule.below, gain.value)));
     gain.interval->high = std::max(gain.interval->high, std::min(most, noise.high + distance(rule.above, gain.value)));
   }
 }
@@ -53,7 +52,7 @@ bool overturns(const DoubtRule& rule, const Finding& finding) {
   switch (finding.verdict) {
     case Verdict::kGain: return gain.interval->low <= 0;
     case Verdict::kContention: return gain.interval->high >= 0;
-    case Verdict::kNoGain: return gain.interval->high >= kNegligibleGain;
+    case Verdict::kNoGain: return gain.interval->high >= tuning::kNegligibleGain;
     default: return false;
   }
 }
@@ -119,7 +118,7 @@ void Doubts::apply(PointReport& point, const Series& series, double stalled_shar
   std::vector<DoubtRule> rules;
   rules.reserve(raised.size() + 1);
   for (const DoubtRule* rule : raised) rules.push_back(*rule);
-  if (stalled_share >= kNotableStalls) rules.emplace_back(*doubt_rule("stalls")).below.share = stalled_share;
+  if (stalled_share >= tuning::kNotableStalls) rules.emplace_back(*doubt_rule("stalls")).below.share = stalled_share;
 
   for (Finding& finding : point.targets) weigh(finding, rules);
   for (const DoubtRule& rule : rules) {

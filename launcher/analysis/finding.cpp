@@ -6,24 +6,19 @@
 #include "analysis/distributions.h"
 #include "analysis/knee.h"
 #include "analysis/percentiles.h"
+#include "analysis/tuning.h"
 
 namespace causal::analysis {
 namespace {
 
-constexpr double kMostBorrowed = 6;    // Degrees of freedom that the noise of other experiments is worth.
-constexpr double kBaselineWeight = 2;  // And what the baselines' noise is worth, as a guess at the experiments'.
-constexpr double kLeastGain = 0.005;
-constexpr double kLeastContention = 0.01;
+constexpr double kBaselineWeight = 2;  // Degrees of freedom, of the baselines' noise as a guess at the experiments'.
 constexpr double kUsualGain = 0.1;
-constexpr double kActivitySlack = 1.25;
 constexpr double kPickedReach = 1.6;  // Widens an interval to allow for its step being the best of twenty.
-// Sampling slows a program by about this much, and not every line alike. No number of experiments averages that out.
-constexpr double kOwnDisturbance = 0.025;
 
 constexpr Step kOrigin{0, {0, Interval{0, 0}}};
 
 Borrowed borrow(const Scatter& own, const Scatter& pooled, double baseline_degrees) {
-  const double weight = std::clamp(baseline_degrees + pooled.degrees, 1.0, kMostBorrowed);
+  const double weight = std::clamp(baseline_degrees + pooled.degrees, 1.0, tuning::kMostBorrowed);
   return {own.ratio(pooled.ratio(1, kBaselineWeight), weight), weight, baseline_degrees};
 }
 
@@ -32,7 +27,7 @@ Estimate scaled(const Estimate& estimate, double scale, double variance) {
   Estimate result{estimate.value * scale};
   if (estimate.reach)
     result.reach = std::hypot(*estimate.reach * scale, kNormalReach * result.value * std::sqrt(variance),
-                              kOwnDisturbance * result.value);
+                              tuning::kOwnDisturbance * result.value);
   return result;
 }
 
@@ -42,7 +37,7 @@ Bounded bounded(const Estimate& estimate, double further_up = 0) {
 }
 
 Bounded clamped(Bounded gain, double most) {
-  const auto clamp = [&](double value) { return std::clamp(value, kWorstLoss, most); };
+  const auto clamp = [&](double value) { return std::clamp(value, tuning::kWorstLoss, most); };
   gain.value = clamp(gain.value);
   if (gain.interval) gain.interval = {clamp(gain.interval->low), clamp(gain.interval->high)};
   return gain;
@@ -57,11 +52,18 @@ double width(const Bounded& gain) { return gain.interval ? gain.interval->high -
 
 Evidence::Evidence(std::vector<Comparison> comparisons, bool only_target)
     : comparisons_(std::move(comparisons)),
-      usable_(usable(all_of(comparisons_))),
-      cells_(by_speedup(all_of(comparisons_))),
-      activity_(measure_activity(usable_, only_target)) {
-  for (const Selection& cell : by_speedup(usable_)) scatters_.direct += scatter_of(cell, direct());
-  if (activity_.observed > 0) scatters_.by_activity = scatter_of(usable_, {.by_activity = true});
+      only_target_(only_target),
+      all_(all_of(comparisons_)),
+      cells_(by_speedup(all_)),
+      activity_(measure_activity(all_, only_target)) {
+  for (const Selection& cell : cells_) scatter_ += scatter_of(cell, fitted(1));
+}
+
+std::optional<Evidence> Evidence::half(std::size_t parity) const {
+  std::vector<Comparison> kept = comparisons_;
+  std::erase_if(kept, [&](const Comparison& one) { return one.observation->block % 2 != parity; });
+  if (kept.size() < tuning::kFewestInHalf) return std::nullopt;
+  return Evidence(std::move(kept), only_target_);
 }
 
 // `scale` turns the estimate into a gain at `speedup`.
@@ -71,29 +73,17 @@ Bounded Evidence::corrected(const Estimate& estimate, double scale, double speed
   return bounded(gain, speedup * activity_.untested);
 }
 
-// A short slice catches more or fewer of the target's samples by chance, and gains in step with them. So the gain for
-// each unit of activity, times the whole run's activity, is often known better than the gain itself.
-std::optional<Bounded> Evidence::fitted_gain(double knee, double speedup, const Noise& noise) const {
-  const std::optional<Estimate> plain = regress(usable_, direct(knee), noise.direct);
-  if (!plain) return std::nullopt;
-  const Bounded gain = corrected(*plain, speedup, speedup);
-  if (!activity_.overall || !gain.interval || activity_.untested > 0 || from_coz()) return gain;
-  const std::optional<Estimate> yield = regress(usable_, {knee, true}, noise.by_activity);
-  if (!yield) return gain;
-  const double variance = activity_.overall->relative_variance + std::pow(kActivityTolerance / kNormalReach, 2);
-  const Bounded by_activity = bounded(scaled(*yield, speedup * activity_.overall->value, variance));
-  return width(by_activity) < width(gain) ? by_activity : gain;
+std::optional<Bounded> Evidence::fitted_gain(double knee, double speedup, const Borrowed& noise) const {
+  const std::optional<Estimate> fit = regress(all_, fitted(knee), noise);
+  return fit ? std::optional(corrected(*fit, speedup, speedup)) : std::nullopt;
 }
 
-Curve Evidence::curve(const Noise& noise) const {
+Curve Evidence::curve(const Borrowed& noise) const {
   Curve steps = {kOrigin};
   for (const Selection& cell : cells_) {
-    const Selection kept = usable(cell);
-    const double speedup = kept.front()->speedup();
-    std::optional<Estimate> estimate = regress(kept, direct(), noise.direct);
-    if (!estimate) continue;
-    if (kept.front()->set_aside) estimate->reach.reset();
-    steps.push_back({speedup, as_gain(corrected(*estimate, speedup, speedup)), kept.size()});
+    const double speedup = cell.front()->speedup();
+    const std::optional<Estimate> estimate = regress(cell, {activity_}, noise);
+    if (estimate) steps.push_back({speedup, as_gain(corrected(*estimate, speedup, speedup)), cell.size()});
   }
   return steps;
 }
@@ -111,7 +101,7 @@ std::optional<ByPercentile<Curve>> Evidence::percentile_curves(const Baselines& 
   return curves.front().size() > 1 ? std::optional(std::move(curves)) : std::nullopt;
 }
 
-void Evidence::find_best(Finding& finding, const Noise& noise) const {
+void Evidence::find_best(Finding& finding, const Borrowed& noise) const {
   const Curve& steps = finding.curve;
   const std::optional<double> knee = find_knee(steps);
   const bool seen_flat = knee && steps[steps.size() - 2].speedup >= *knee;
@@ -125,36 +115,27 @@ void Evidence::find_best(Finding& finding, const Noise& noise) const {
     if (!step.gain.interval || step.experiments < 3) continue;
     const double surely = step.gain.value - kPickedReach * (step.gain.value - step.gain.interval->low);
     const double to_beat = finding.best_gain.interval ? finding.best_gain.interval->high : finding.best_gain.value;
-    if (surely <= std::max(to_beat, 0.0) + kLeastGain) continue;
+    if (surely <= std::max(to_beat, 0.0) + tuning::kLeastGain) continue;
     finding.best_gain = step.gain;
     finding.best_speedup = step.speedup;
     finding.levels_off_at.reset();
   }
 }
 
-Judgement Evidence::weigh(Finding finding, profile::PointKind kind) const {
+Judgement Evidence::weigh(Finding finding) const {
   const Bounded& best = finding.best_gain;
-  const auto count = static_cast<double>(usable_.size());
-  // Our two experiments have the baselines beside them and the samples to vouch for them; Coz's have not.
-  const bool enough = best.interval && count >= (from_coz() ? 3 : 2);
-  if (!enough) {
-    const double shrunk = best.value * count / (count + 2);
-    const double likely =
-        activity_.overall ? std::min(shrunk, finding.best_speedup * activity_.overall->value) : shrunk;
+  const auto count = static_cast<double>(all_.size());
+  if (!best.interval || count < 2) {
+    const double likely = best.value * count / (count + 2);
     return {std::move(finding), {likely > 0 ? Tier::kUntested : Tier::kNothing, likely}};
   }
   Standing standing{Tier::kSupported, best.interval->low};
-  if (activity_.overall && kind == profile::PointKind::kThroughput && !from_coz()) {
-    const double most =
-        activity_.overall->value * (kActivitySlack + 2 * std::sqrt(activity_.overall->relative_variance));
-    standing.score = std::min(standing.score, finding.best_speedup * most);
-  }
-  if (best.interval->low > 0 && best.value >= kLeastGain) {
+  if (best.interval->low > 0 && best.value >= tuning::kLeastGain) {
     finding.verdict = Verdict::kGain;
-  } else if (best.interval->high < 0 && best.value <= -kLeastContention && count >= 3) {
+  } else if (best.interval->high < 0 && best.value <= -tuning::kLeastContention && count >= 3) {
     finding.verdict = Verdict::kContention;
     standing = {Tier::kContention, best.interval->high};
-  } else if (best.interval->high < kNegligibleGain) {
+  } else if (best.interval->high < tuning::kNegligibleGain) {
     finding.verdict = Verdict::kNoGain;
     standing = {Tier::kNothing, best.value};
   } else {
@@ -165,20 +146,20 @@ Judgement Evidence::weigh(Finding finding, profile::PointKind kind) const {
   return {std::move(finding), standing};
 }
 
-std::optional<Judgement> Evidence::judge(const Scatters& pooled, const PointBaselines& baselines,
+std::optional<Judgement> Evidence::judge(const Scatter& pooled, const Baselines& baselines,
                                          profile::PointKind kind) const {
-  const double degrees = baselines.near.steady.degrees();
-  const Noise noise{borrow(scatters_.direct, pooled.direct, degrees),
-                    borrow(scatters_.by_activity, pooled.by_activity, degrees)};
-  const std::optional<Bounded> slope = fitted_gain(1, 1, noise);
+  const Borrowed noise = borrow(scatter_, pooled, baselines.degrees());
+  const std::optional<Estimate> slope = regress(all_, fitted(1), noise);
   if (!slope) return std::nullopt;
-  Finding finding{.slope = clamped(*slope, HUGE_VAL),
+  Finding finding{.slope = clamped(corrected(*slope, 1, 1), HUGE_VAL),
                   .experiments = comparisons_.size(),
                   .phase_factor = activity_.factor,
-                  .curve = curve(noise)};
-  if (kind == profile::PointKind::kLatency) finding.percentiles = percentile_curves(baselines.near.whole);
+                  .curve = curve(noise),
+                  .id = target()};
+  if (slope->error) finding.slope_error = *slope->error * activity_.factor + activity_.untested / 2;
+  if (kind == profile::PointKind::kLatency) finding.percentiles = percentile_curves(baselines);
   find_best(finding, noise);
-  return weigh(std::move(finding), kind);
+  return weigh(std::move(finding));
 }
 
 }  // namespace causal::analysis

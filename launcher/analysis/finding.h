@@ -11,16 +11,6 @@
 
 namespace causal::analysis {
 
-inline constexpr double kNegligibleGain = 0.03;
-inline constexpr double kWorstLoss =
-    -9;  // Ten times the cost. Beyond that the program had stopped, for whatever reason.
-
-// The scatter about each of the two models.
-struct Scatters {
-  Scatter direct;
-  Scatter by_activity;
-};
-
 // From the bottom of the ranking to its top.
 enum class Tier { kContention, kNothing, kUntested, kPossible, kSupported };
 
@@ -42,32 +32,28 @@ class Evidence {
   Evidence(const Evidence&) = delete;
 
   profile::TargetId target() const { return comparisons_.front().observation->slice->target; }
-  const Scatters& scatters() const { return scatters_; }
+  const Scatter& scatter() const { return scatter_; }
+  // From only the blocks with even numbers, or with odd ones. Missing if they hold few experiments.
+  std::optional<Evidence> half(std::size_t parity) const;
 
   // `pooled` is over all the point's targets, from which this one borrows. Missing if no experiment saw any work.
-  std::optional<Judgement> judge(const Scatters& pooled, const PointBaselines& baselines,
-                                 profile::PointKind kind) const;
+  std::optional<Judgement> judge(const Scatter& pooled, const Baselines& baselines, profile::PointKind kind) const;
 
  private:
-  struct Noise {
-    Borrowed direct;
-    Borrowed by_activity;
-  };
-
-  bool from_coz() const { return comparisons_.front().observation->run->from_coz; }
-  Model direct(double knee = 1) const { return {knee, false, activity_.variance}; }
+  Model fitted(double knee) const { return {activity_, knee, activity_.weight}; }
   Bounded corrected(const Estimate& estimate, double scale, double speedup) const;
-  std::optional<Bounded> fitted_gain(double knee, double speedup, const Noise& noise) const;
-  Curve curve(const Noise& noise) const;
+  std::optional<Bounded> fitted_gain(double knee, double speedup, const Borrowed& noise) const;
+  Curve curve(const Borrowed& noise) const;
   std::optional<ByPercentile<Curve>> percentile_curves(const Baselines& baselines) const;
-  void find_best(Finding& finding, const Noise& noise) const;
-  Judgement weigh(Finding finding, profile::PointKind kind) const;
+  void find_best(Finding& finding, const Borrowed& noise) const;
+  Judgement weigh(Finding finding) const;
 
   std::vector<Comparison> comparisons_;
-  Selection usable_;
+  bool only_target_;
+  Selection all_;
   std::vector<Selection> cells_;
   Activity activity_;
-  Scatters scatters_;
+  Scatter scatter_;
 };
 
 }  // namespace causal::analysis

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/tuning.h"
+
 namespace causal::analysis {
 namespace {
 
 constexpr int kKneesPerUnit = 20;
-constexpr double kLatestKnee = 0.85;      // As a share of the largest speedup: any later, and the curve is straight.
-constexpr double kClearlyBetter = 6.6;    // The 99th percentile of chi-squared with one degree of freedom.
 constexpr double kLeastError = 0.002;     // No curve is truly two straight pieces.
 constexpr double kErrorsPerInterval = 4;  // A 95% interval is about this many standard errors wide.
 
@@ -32,11 +32,11 @@ double explained(const Curve& curve, double knee) {
 std::optional<double> find_knee(const Curve& curve) {
   if (curve.size() < 3) return std::nullopt;
   std::optional<double> best;
-  double to_beat = std::abs(explained(curve, 1)) + kClearlyBetter;
+  double to_beat = std::abs(explained(curve, 1)) + tuning::kClearKnee;
   for (int step = 1; step < kKneesPerUnit; ++step) {
     // A knee below the smallest speedup cannot be told from one at it.
     const double knee = std::max(curve[1].speedup, static_cast<double>(step) / kKneesPerUnit);
-    if (knee > kLatestKnee * curve.back().speedup) break;
+    if (knee > tuning::kLatestKnee * curve.back().speedup) break;
     if (const double fit = explained(curve, knee); fit > to_beat) {
       to_beat = fit;
       best = knee;

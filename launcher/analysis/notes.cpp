@@ -6,6 +6,7 @@
 #include <cctype>
 #include <map>
 
+#include "analysis/tuning.h"
 #include "profile/names.h"
 #include "profile/target.h"
 
@@ -104,6 +105,7 @@ std::string meaning_of_mark(const std::string& mark) {
   if (mark == profile::name_of(Mark::kOverrun)) return "pauses held the program up far more than was asked";
   if (mark == profile::name_of(Mark::kThrottled)) return "a CPU quota held the program back";
   if (mark == profile::name_of(Mark::kFailed)) return "the program crashed, or ended otherwise than the first time";
+  if (mark == profile::name_of(Mark::kInterrupted)) return "the program or the profiler was stopped meanwhile";
   return fmt::format("the run gave the mark \"{}\"", mark);
 }
 
@@ -146,7 +148,7 @@ void note_point(const PointReport& point, const Series& series, double stalled_s
     notes.push_back(fmt::format("{} is judged by the runs that raised no doubt: {} left out.", name,
                                 doubted_runs == 1 ? "1 other is" : fmt::format("{} others are", doubted_runs)));
   }
-  if (stalled_share >= kNotableStalls && !point.targets.empty()) {
+  if (stalled_share >= tuning::kNotableStalls && !point.targets.empty()) {
     notes.push_back(
         fmt::format("Rare stalls took {:.0f}% of the time of {} and were left out as noise. If the program "
                     "stalls by itself, its gains are smaller by that share.",

@@ -9,8 +9,6 @@
 
 namespace causal::analysis {
 
-inline constexpr double kNotableStalls = 0.03;  // Of a point's time.
-
 void note_point(const PointReport& point, const Series& series, double stalled_share, std::size_t doubted_runs,
                 std::vector<std::string>& notes);
 

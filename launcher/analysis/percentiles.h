@@ -1,4 +1,4 @@
-// Percentiles of latency, from pooled histograms. Stalled slices are kept: a tail is made of them.
+// Percentiles of latency, from pooled histograms.
 #pragma once
 
 #include <optional>

@@ -8,9 +8,6 @@
 namespace causal::analysis {
 namespace {
 
-constexpr double kLingerSeconds = 0.2;  // Errors closer in time than this may have one cause.
-constexpr std::size_t kFewestBlocks = 4;
-constexpr std::size_t kMostBlocks = 40;
 constexpr double kWildestSquare = 25;  // So that one odd target cannot set the noise of all the others.
 
 struct Term {
@@ -31,9 +28,10 @@ Fit fit(const Selection& comparisons, const Model& model) {
   double moment = 0;
   for (const Comparison* one : comparisons) {
     const double lever = std::min(one->speedup(), model.knee);
-    const double exposure = one->expected * (model.by_activity ? one->activity : 1);
+    const double busier = model.by_activity > 0 ? one->activity / model.activity.observed - 1 : 0;
+    const double exposure = one->expected * (1 + model.by_activity * busier);
     const double noise = one->reference.noise * (1 + one->reference.dilution()) +
-                         (model.by_activity ? 0 : one->speedup() * one->speedup() * model.activity_variance);
+                         std::pow(one->speedup() * (1 - model.by_activity), 2) * model.activity.variance;
     result.terms.push_back({lever, exposure, noise * one->expected * one->expected, one->saved()});
     result.information += lever * lever * exposure;
     moment += lever * one->saved();
@@ -72,18 +70,6 @@ Variance independent_variance(const std::vector<Term>& terms, const Borrowed& bo
   return {(borrowed.weight * borrowed.ratio * expected + count * squares) / degrees, degrees};
 }
 
-// Where each block of time ends.
-std::vector<std::size_t> block_ends(const Selection& comparisons) {
-  std::vector<std::size_t> ends;
-  std::size_t begin = 0;
-  for (std::size_t i = 1; i < comparisons.size(); ++i) {
-    const double apart = std::abs(comparisons[i]->observation->when - comparisons[begin]->observation->when);
-    if (apart >= kLingerSeconds && (i - begin) * kMostBlocks >= comparisons.size()) ends.push_back(begin = i);
-  }
-  ends.push_back(comparisons.size());
-  return ends;
-}
-
 }  // namespace
 
 Scatter& Scatter::operator+=(const Scatter& other) {
@@ -115,30 +101,14 @@ std::optional<Estimate> regress(const Selection& comparisons, const Model& model
   double unshared = 0;
   for (std::size_t i = 0; i < terms.size(); ++i) {
     const Reference& reference = comparisons[i]->reference;
-    references.push_back({&reference, terms[i].lever * comparisons[i]->observation->seen->time});
+    references.push_back({&reference, terms[i].lever * comparisons[i]->observation->time});
     unshared += std::pow(references.back().scale, 2) * reference.noise * reference.dilution();
   }
   const double from_baselines = variance_of_sum(references);
-  double reach =
-      reach_of(independent_variance(terms, borrowed), {from_baselines - unshared, borrowed.baseline_degrees});
-
-  const std::vector<std::size_t> ends = block_ends(comparisons);
-  if (ends.size() >= kFewestBlocks && ends.size() < terms.size()) {
-    double squares = 0;
-    double within_blocks = 0;
-    std::size_t begin = 0;
-    for (const std::size_t end : ends) {
-      within_blocks += variance_of_sum(std::span(references).subspan(begin, end - begin));
-      double sum = 0;
-      for (; begin < end; ++begin) sum += terms[begin].lever * terms[begin].residual;
-      squares += sum * sum;
-    }
-    const auto blocks = static_cast<double>(ends.size());
-    reach = std::max(reach, reach_of({squares * blocks / (blocks - 1), blocks - 1},
-                                     {from_baselines - within_blocks, borrowed.baseline_degrees}));
-  }
-  reach /= information;
-  return Estimate{coefficient, std::isfinite(reach) ? std::optional(reach) : std::nullopt};
+  const Variance independent = independent_variance(terms, borrowed);
+  const double error = std::sqrt(independent.value + std::max(0.0, from_baselines - unshared)) / information;
+  const double reach = reach_of(independent, {from_baselines - unshared, borrowed.baseline_degrees}) / information;
+  return std::isfinite(reach) ? Estimate{coefficient, reach, error} : Estimate{coefficient};
 }
 
 }  // namespace causal::analysis

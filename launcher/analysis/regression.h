@@ -1,17 +1,17 @@
-// The one estimator behind slopes and the steps of curves: a ratio of sums, with its interval.
+// The fit behind slopes and the steps of curves: a ratio of sums, with its interval.
 #pragma once
 
 #include <optional>
 
-#include "analysis/comparison.h"
+#include "analysis/activity.h"
 
 namespace causal::analysis {
 
-// Gain = coefficient * min(speedup, knee), times the slice's activity if `by_activity`.
+// Gain = coefficient * min(speedup, knee), in a slice in which the target is as active as usual.
 struct Model {
+  const Activity& activity;
   double knee = 1;
-  bool by_activity = false;
-  double activity_variance = 0;  // Between slices. It is noise to a model that ignores activity.
+  double by_activity = 0;  // How far the gain is taken to follow the slice's activity, from 0 to 1. The rest is noise.
 };
 
 // How far experiments stray from a model, against what the baselines' noise would lead one to expect.
@@ -34,12 +34,13 @@ struct Borrowed {
 struct Estimate {
   double value = 0;
   std::optional<double> reach;  // Half the 95% interval.
+  std::optional<double> error;  // One standard deviation.
 };
 
 Scatter scatter_of(const Selection& comparisons, const Model& model);
 
-// `comparisons` are in the order of their series. Missing if they saw no work, or no activity where that is needed.
-// The interval allows for shared baselines, and is the wider of those for independent and for lingering errors.
+// `comparisons` are in the order of their series. Missing if they saw no work.
+// The interval allows for shared baselines.
 std::optional<Estimate> regress(const Selection& comparisons, const Model& model, const Borrowed& borrowed);
 
 }  // namespace causal::analysis

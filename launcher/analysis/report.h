@@ -58,7 +58,9 @@ struct Finding {
   std::optional<ByPercentile<Curve>> percentiles;
   std::optional<Interval> noise;        // The interval of `best_gain` before doubts widened it.
   std::optional<double> waiting_share;  // Of its sampled time. Missing where the runs did not record it.
-  std::string doubt;                    // The id of the one that took the verdict away, if any did.
+  profile::TargetId id{};
+  std::optional<double> slope_error;  // One standard deviation of its noise alone, also from a single experiment.
+  std::string doubt;                  // The id of the one that took the verdict away, if any did.
 };
 
 struct RankedTarget : Finding {

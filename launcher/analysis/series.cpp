@@ -6,6 +6,8 @@
 #include <string>
 #include <utility>
 
+#include "analysis/tuning.h"
+
 namespace causal::analysis {
 namespace {
 
@@ -37,6 +39,20 @@ class Streams {
   std::map<std::pair<std::string, std::vector<std::string>>, std::size_t> commands_;
 };
 
+// Slices whose lead-in was later found too short are left out, as far as the run can spare them.
+int fewest_doublings(const profile::Run& run) {
+  double all = 0;
+  for (const profile::Slice& slice : run.slices) all += as_double(slice.duration);
+  int fewest = 0;
+  double earlier = 0;
+  for (const profile::Slice& slice : run.slices) {
+    if (earlier > tuning::kMostUnsettledShare * all) break;
+    fewest = slice.doublings;
+    earlier += as_double(slice.duration);
+  }
+  return fewest;
+}
+
 }  // namespace
 
 bool mostly_compared_across_runs(const Series& series) {
@@ -48,15 +64,22 @@ bool mostly_compared_across_runs(const Series& series) {
 std::map<profile::PointId, Series> gather_series(const profile::Profile& profile, const Runs& runs) {
   std::map<profile::PointId, Series> all;
   Streams streams;
+  std::map<profile::PointId, std::size_t> blocks;
   for (const profile::Run* run : runs) {
     std::map<profile::PointId, std::size_t> first_of_run;
+    const int settled = fewest_doublings(*run);
     for (const profile::Slice& slice : run->slices) {
+      if (slice.doublings < settled) continue;
       const double when = (as_double(run->startup.time) + as_double(slice.start + slice.duration / 2)) * 1e-9;
       for (const profile::Measurement& seen : slice.measurements) {
         Series& series = all[seen.point];
         first_of_run.try_emplace(seen.point, series.size());
         const bool latency = profile[seen.point].kind == profile::PointKind::kLatency;
-        series.push_back({run, &slice, &seen, when, latency ? as_double(slice.duration) : seen.time});
+        const bool is_new_block =
+            series.empty() || series.back().run != run || series.back().slice->block != slice.block;
+        series.push_back({run, &slice, &seen, seen.paced_time > 0 ? seen.paced_time : seen.time,
+                          blocks[seen.point] += is_new_block ? 1 : 0, when,
+                          latency ? as_double(slice.duration) : seen.time});
       }
     }
     for (const auto& [point, first] : first_of_run) {

@@ -17,9 +17,11 @@ struct Observation {
   const profile::Run* run = nullptr;
   const profile::Slice* slice = nullptr;
   const profile::Measurement* seen = nullptr;
-  double when = 0;      // Seconds since the epoch, at the middle of the slice.
-  double elapsed = 0;   // The virtual nanoseconds in which the work was done.
-  double position = 0;  // From 0 to 1, among the point's observations in this run.
+  double time = 0;        // What `seen->work` cost. Work that is paced by a real-time schedule takes real time.
+  std::size_t block = 0;  // Numbered through all the runs.
+  double when = 0;        // Seconds since the epoch, at the middle of the slice.
+  double elapsed = 0;     // The virtual nanoseconds in which the work was done.
+  double position = 0;    // From 0 to 1, among the point's observations in this run.
   // A stream is the observations that are compared with each other: those of one run, or, where a run has only
   // baselines or none, those of all such runs of its command.
   std::size_t stream = 0;

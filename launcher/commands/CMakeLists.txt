@@ -1,11 +1,1 @@
-launcher_component(commands
-  cli
-  experiments
-  heap
-  page
-  process
-  report
-  bench
-  tlb
-  split_lock
-)
+launcher_component(commands local_run report page bench tlb split_lock heap)

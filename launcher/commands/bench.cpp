@@ -2,13 +2,13 @@
 #include <memory>
 #include <set>
 
-#include "bench/exports.h"
-#include "bench/flags.h"
-#include "bench/gate.h"
-#include "cli/terminal.h"
+#include "base/terminal/terminal.h"
 #include "commands/commands.h"
 #include "counters/report_file.h"
 #include "counters/usage.h"
+#include "tools/bench/exports.h"
+#include "tools/bench/flags.h"
+#include "tools/bench/gate.h"
 
 namespace causal::commands {
 namespace {
@@ -26,7 +26,7 @@ struct BenchFlags : bench::Flags {
 void check_exports(const BenchFlags& flags) {
   std::set<std::filesystem::path> files;
   for (const auto& [format, path] : flags.exports) {
-    if (!path || cli::is_standard_output(*path)) continue;
+    if (!path || is_standard_output(*path)) continue;
     counters::check_output(*path, file_kind(format));
     require(
         std::filesystem::is_other(*path) || files.insert(std::filesystem::absolute(*path).lexically_normal()).second,
@@ -36,14 +36,13 @@ void check_exports(const BenchFlags& flags) {
 
 void write_results(const bench::Results& results, BenchFlags& flags) {
   bool prints_table = flags.style != "none" && !flags.json;
-  for (const auto& [format, path] : flags.exports)
-    prints_table = prints_table && !(path && cli::is_standard_output(*path));
-  flags.presentation.colour = flags.style.value_or("auto") == "auto" ? cli::uses_colour(stdout)
+  for (const auto& [format, path] : flags.exports) prints_table = prints_table && !(path && is_standard_output(*path));
+  flags.presentation.colour = flags.style.value_or("auto") == "auto" ? terminal::uses_colour(stdout)
                                                                      : flags.style == "full" || flags.style == "color";
-  if (prints_table) cli::print_output(results_text(results, flags.presentation));
-  if (flags.json) cli::print_output(exported(results, Format::kJson, flags.presentation));
+  if (prints_table) terminal::print_output(results_text(results, flags.presentation));
+  if (flags.json) terminal::print_output(exported(results, Format::kJson, flags.presentation));
   for (const auto& [format, path] : flags.exports) {
-    if (path) cli::write_output(*path, file_kind(format), exported(results, format, flags.presentation));
+    if (path) write_output(*path, file_kind(format), exported(results, format, flags.presentation));
   }
 }
 
@@ -56,10 +55,11 @@ int execute(BenchFlags& flags) {
   if (!results.commands.empty()) write_results(results, flags);
   if (results.interrupted) return bench::kInterruptedStatus;
   const bench::GateVerdict gate = judge(results, benchmark.limits);
-  for (const std::string& failure : gate.failures) cli::print_error(failure, "");
+  for (const std::string& failure : gate.failures) terminal::print_error(failure, "");
   for (const std::string& doubt : gate.undecided) {
-    cli::print_error(doubt, flags.runs || flags.most_runs ? "Allow more runs, or raise the limit."
-                                                          : "Raise --max-time or the limit, or use a quieter machine.");
+    terminal::print_error(doubt, flags.runs || flags.most_runs
+                                     ? "Allow more runs, or raise the limit."
+                                     : "Raise --max-time or the limit, or use a quieter machine.");
   }
   return gate.failures.empty() && gate.undecided.empty() ? 0 : exit_status::kCheckFailed;
 }

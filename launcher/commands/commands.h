@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "cli/command.h"
+#include "base/cli/command.h"
 
 namespace causal::commands {
 

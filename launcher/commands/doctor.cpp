@@ -1,15 +1,17 @@
 #include <fmt/core.h>
 
-#include "cli/error.h"
-#include "cli/terminal.h"
+#include "base/error.h"
+#include "base/files/installation.h"
+#include "base/perf/access.h"
+#include "base/proc/machine.h"
+#include "base/terminal/terminal.h"
 #include "commands/commands.h"
-#include "experiments/launch.h"
-#include "process/perf_access.h"
+#include "run/local/launch.h"
 
 namespace causal::commands {
 namespace {
 
-using namespace experiments;
+using namespace causal::run;
 
 class Checklist {
  public:
@@ -23,17 +25,17 @@ class Checklist {
 
  private:
   static void print(const char* verdict, const std::string& finding, const std::string& remedy) {
-    fmt::print("{:8} {}\n", verdict, cli::printable(finding));
-    if (!remedy.empty()) fmt::print("{:8} {}\n", "", cli::printable(remedy));
+    fmt::print("{:8} {}\n", verdict, terminal::printable(finding));
+    if (!remedy.empty()) fmt::print("{:8} {}\n", "", terminal::printable(remedy));
   }
 
   bool has_failed_ = false;
 };
 
 void check_load(Checklist& list) {
-  const process::ProcessorTime before = process::processor_time();
+  const proc::ProcessorTime before = proc::processor_time();
   usleep(200'000);
-  const process::ProcessorTime after = process::processor_time();
+  const proc::ProcessorTime after = proc::processor_time();
   const double busy =
       ratio(after.busy - before.busy, std::max<Duration>(after.busy - before.busy + after.idle - before.idle, 1ms));
   const std::string finding = fmt::format("other work takes {:.0f}% of the processors", 100 * busy);
@@ -42,11 +44,11 @@ void check_load(Checklist& list) {
 }
 
 void check_machine(Checklist& list) {
-  list.pass(process::describe_machine());
-  list.pass("the runtime is at " + process::installed_file("lib/libcoz.so").string());
-  const Session session(0ns, false);
+  list.pass(proc::describe_machine());
+  list.pass("the runtime is at " + installed_file("lib/libcoz.so").string());
+  const Segments segments(0ns, false);
   list.pass("shared memory can be made");
-  if (const auto refusal = process::perf_refusal()) {
+  if (const auto refusal = perf::refusal()) {
     list.warn("perf events are refused, so CPU timers are used: " + refusal->cause,
               "Predictions are coarser, and --progress does not work. " + refusal->remedy);
     return;
@@ -60,16 +62,16 @@ void check_machine(Checklist& list) {
   }
   if (const auto cost = diagnosis::sample_cost()) {
     list.pass(fmt::format("a sample costs {:.0f} us, so threads are sampled every {:.2f} ms", ratio(*cost, 1us),
-                          ratio(experiments::period_for(*cost), 1ms)));
+                          ratio(tuning::period_for(*cost), 1ms)));
   }
 }
 
 void check_program(Checklist& list, const cli::Words& words) {
   const Program program = Program::named(words, "doctor");
-  const Question question;
-  Binaries binaries(question.scope);
-  const std::vector<OpenBinary*> in_scope = binaries_in_scope(program, question, binaries);
-  for (const profile::Note& note : foreseen_troubles(program, question, in_scope)) {
+  const Options options;
+  Binaries binaries(options.scope);
+  const std::vector<OpenBinary*> in_scope = binaries_in_scope(program, options, binaries);
+  for (const profile::Note& note : foreseen_troubles(program, options, in_scope)) {
     note.id == "sanitizer" ? list.warn(note.cause, note.remedy) : list.fail(note.cause, note.remedy);
   }
   if (list.has_failed()) return;

@@ -2,12 +2,12 @@
 
 #include <memory>
 
-#include "cli/amounts.h"
-#include "cli/error.h"
-#include "cli/terminal.h"
+#include "base/error.h"
+#include "base/terminal/amounts.h"
+#include "base/terminal/terminal.h"
 #include "commands/commands.h"
-#include "heap/figures.h"
-#include "heap/recorder.h"
+#include "tools/heap/figures.h"
+#include "tools/heap/recorder.h"
 
 namespace causal::commands {
 namespace {
@@ -51,15 +51,15 @@ int execute(const Options& options, const cli::Words& program) {
     return 0;
   }
   const heap::Result result = heap::record(plan_for(options, program));
-  for (const std::string& note : result.notes) cli::print_note(note);
+  for (const std::string& note : result.notes) terminal::print_note(note);
   if (result.file != options.output) {
-    cli::print_note(fmt::format("{}, so {} keeps the earlier recording, and this one is in {}",
-                                result.processes == 0 ? "nothing was recorded" : "the program failed at once",
-                                options.output, result.file));
+    terminal::print_note(fmt::format("{}, so {} keeps the earlier recording, and this one is in {}",
+                                     result.processes == 0 ? "nothing was recorded" : "the program failed at once",
+                                     options.output, result.file));
   }
   if (result.processes != 0) {
-    cli::print_note(fmt::format("the heap that was seen peaked at {}. For who held it: causal report -i {}",
-                                cli::bytes_text(result.peak_bytes), cli::shell_quoted(result.file)));
+    terminal::print_note(fmt::format("the heap that was seen peaked at {}. For who held it: causal report -i {}",
+                                     terminal::bytes_text(result.peak_bytes), terminal::shell_quoted(result.file)));
   }
   return process::pass_on(result.exit);
 }

@@ -4,10 +4,10 @@
 
 #include <cstdlib>
 
-#include "bench/flags.h"
-#include "cli/error.h"
-#include "cli/terminal.h"
-#include "tlb/huge_pages.h"
+#include "base/error.h"
+#include "base/terminal/terminal.h"
+#include "tools/bench/flags.h"
+#include "tools/tlb/huge_pages.h"
 
 namespace causal::commands {
 namespace {
@@ -31,8 +31,8 @@ bench::Results try_huge_pages(const cli::Words& program, std::optional<std::int6
     throw Error("this machine has transparent huge pages turned off",
                 "Run `echo madvise | sudo tee /sys/kernel/mm/transparent_hugepage/enabled`.");
   }
-  std::string command = cli::shell_quoted(process::find_program(program.front()));
-  for (std::size_t i = 1; i < program.size(); ++i) command += ' ' + cli::shell_quoted(program[i]);
+  std::string command = terminal::shell_quoted(process::find_program(program.front()));
+  for (std::size_t i = 1; i < program.size(); ++i) command += ' ' + terminal::shell_quoted(program[i]);
   bench::Benchmark benchmark = bench::plan_benchmark({.commands = {command, command},
                                                       .names = {"without huge pages", "with huge pages"},
                                                       .warmups = 1,

@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "bench/results.h"
-#include "cli/command.h"
+#include "base/cli/command.h"
+#include "tools/bench/results.h"
 
 namespace causal::commands {
 

@@ -3,19 +3,19 @@
 #include <filesystem>
 #include <memory>
 
-#include "cli/error.h"
-#include "cli/output_file.h"
-#include "cli/terminal.h"
+#include "base/error.h"
+#include "base/files/installation.h"
+#include "base/files/output_file.h"
+#include "base/terminal/terminal.h"
 #include "commands/commands.h"
-#include "heap/report.h"
-#include "page/browser.h"
-#include "page/file_kinds.h"
-#include "page/page.h"
-#include "page/server.h"
-#include "process/injection.h"
 #include "profile/target.h"
 #include "report/options.h"
+#include "report/page/browser.h"
+#include "report/page/file_kinds.h"
+#include "report/page/page.h"
+#include "report/page/server.h"
 #include "report/report.h"
+#include "tools/heap/report.h"
 
 namespace causal::commands {
 namespace {
@@ -100,14 +100,13 @@ void print_reports(const Options& options) {
   const analysis::Report result = options.of_heap ? analysis::Report() : report::build(options.request);
   if (options.json) {
     const std::string json = options.of_heap ? heap::report(input, {}, true) : report::to_json(result) + '\n';
-    cli::write_output(options.json_output,
-                      page::json_report_kind(options.of_heap ? "causal-heap-report" : "causal-report"), json,
-                      page::mode_within(files_read(options), options.json_output));
+    write_output(options.json_output, page::json_report_kind(options.of_heap ? "causal-heap-report" : "causal-report"),
+                 json, page::mode_within(files_read(options), options.json_output));
   }
   if (!options.text) return;
-  report::TextStyle style{cli::uses_colour(stdout), cli::terminal_width(stdout)};
+  report::TextStyle style{terminal::uses_colour(stdout), terminal::terminal_width(stdout)};
   if (options.verbose) style.most_rows = 0;
-  cli::print_output(options.of_heap ? heap::report(input, {}, false) : report::to_text(result, style));
+  terminal::print_output(options.of_heap ? heap::report(input, {}, false) : report::to_text(result, style));
 }
 
 std::string first_of(const cli::Words& files) {
@@ -124,25 +123,25 @@ std::string title_of(const cli::Words& files) {
 
 void say_what_is_left_out(const Options& options, const page::Page& made) {
   if (!made.changed.empty()) {
-    cli::print_warning(
+    terminal::print_warning(
         fmt::format("the source has changed since the run, and is not quoted: {}", first_of(made.changed)),
         "Profile again, or name a copy of the profiled version with --source-map OLD=NEW.");
   }
   if (!made.unchecked.empty()) {
-    cli::print_note(fmt::format(
+    terminal::print_note(fmt::format(
         "no source for {}: nothing shows that it is the file that was profiled; if the profile is your own, "
         "--trust-sources quotes it",
         first_of(made.unchecked)));
   }
   if (!made.left_out.empty()) {
-    cli::print_note(fmt::format("no source for {}: not found in this folder; --source-map OLD=NEW names another",
-                                first_of(made.left_out)));
+    terminal::print_note(fmt::format("no source for {}: not found in this folder; --source-map OLD=NEW names another",
+                                     first_of(made.left_out)));
   }
   if (!options.request.split_hosts || made.hosts.empty()) return;
   std::string key;
   for (std::size_t i = 0; i < made.hosts.size(); ++i)
     key += fmt::format("{}{} is {}", i > 0 ? ", " : "", i + 1, made.hosts[i]);
-  cli::print_note(fmt::format("the page numbers the hosts, unless --run-details is given: {}", key));
+  terminal::print_note(fmt::format("the page numbers the hosts, unless --run-details is given: {}", key));
 }
 
 page::Page make_page(const Options& options) {
@@ -157,7 +156,7 @@ page::Page make_page(const Options& options) {
     for (const auto& result : report::build_all_kinds(options.request))
       content.reports.push_back(report::to_json(result));
   }
-  page::Page made = page::make_page(process::installed_file("share/causal/viewer.html"), content);
+  page::Page made = page::make_page(installed_file("share/causal/viewer.html"), content);
   say_what_is_left_out(options, made);
   return made;
 }
@@ -170,7 +169,7 @@ std::string write_page(const Options& options, const page::Page& made) {
                             : name_of(inputs.size() == 1 ? inputs[0] : "-").replace_extension(".html");
   cli::Words made_from = files_read(options);
   made_from.insert(made_from.end(), made.quoted.begin(), made.quoted.end());
-  cli::write_output(path, page::page_kind(), made.html, page::mode_within(made_from, path));
+  write_output(path, page::page_kind(), made.html, page::mode_within(made_from, path));
   return fs::absolute(path).lexically_normal();
 }
 
@@ -183,14 +182,14 @@ int execute(Options& options) {
   const page::Page made = make_page(options);
   if (options.port) {
     if (!options.output.empty()) write_page(options, made);
-    page::become_server(process::installed_file("lib/causal-page-server"), made.html,
-                        static_cast<std::uint16_t>(*options.port), !options.no_browser);
+    page::become_server(installed_file("lib/causal-page-server"), made.html, static_cast<std::uint16_t>(*options.port),
+                        !options.no_browser);
   }
   const std::string path = write_page(options, made);
-  if (cli::is_standard_output(options.output) || !fs::is_regular_file(path)) return 0;
-  cli::print_note(fmt::format("wrote {}", path));
+  if (is_standard_output(options.output) || !fs::is_regular_file(path)) return 0;
+  terminal::print_note(fmt::format("wrote {}", path));
   if (!options.no_browser && !page::open_in_browser(path))
-    cli::print_note(
+    terminal::print_note(
         "there is no browser here; copy that one file to any machine that has one, or serve it with --port");
   return 0;
 }

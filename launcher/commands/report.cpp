@@ -4,12 +4,12 @@
 
 #include <memory>
 
-#include "cli/error.h"
-#include "cli/terminal.h"
+#include "base/error.h"
+#include "base/terminal/terminal.h"
 #include "commands/commands.h"
-#include "heap/report.h"
 #include "profile/target.h"
 #include "report/options.h"
+#include "tools/heap/report.h"
 
 namespace causal::commands {
 namespace {
@@ -33,7 +33,7 @@ std::string spelled(analysis::Report result, const Options& options) {
     }
     return report::to_json(result) + '\n';
   }
-  report::TextStyle style{cli::uses_colour(stdout), cli::terminal_width(stdout)};
+  report::TextStyle style{terminal::uses_colour(stdout), terminal::terminal_width(stdout)};
   if (options.format == "markdown") style = {.markdown = true};
   if (options.top) style.most_rows = *options.top;
   return options.format == "editor" ? report::to_editor_rows(result, style.most_rows) : report::to_text(result, style);
@@ -43,9 +43,9 @@ int report_profiles(const Options& options) {
   report::Request request = options.request;
   request.by = profile::target_kind_named(options.by);
   const analysis::Report result = report::build(request);
-  cli::print_output(spelled(result, options));
+  terminal::print_output(spelled(result, options));
   if (options.format == "editor" && !report::has_result(result))
-    cli::print_note("no target has a verdict; `causal report` says why");
+    terminal::print_note("no target has a verdict; `causal report` says why");
   if (options.needs_result) report::require_result(result);
   return 0;
 }
@@ -63,7 +63,7 @@ int execute(Options& options) {
     throw Error("--format, --fail-if-no-result, --build, --from and --to do not apply to a heap file",
                 "Leave them out.", exit_status::kUsage);
   }
-  cli::print_output(heap::report(inputs.front(), options.heap, options.json));
+  terminal::print_output(heap::report(inputs.front(), options.heap, options.json));
   return 0;
 }
 

@@ -2,11 +2,11 @@
 #include <memory>
 #include <nlohmann/json.hpp>
 
-#include "cli/terminal.h"
+#include "base/files/installation.h"
+#include "base/terminal/terminal.h"
 #include "commands/commands.h"
 #include "counters/usage.h"
-#include "process/injection.h"
-#include "split_lock/display.h"
+#include "tools/split_lock/display.h"
 
 namespace causal::commands {
 namespace {
@@ -64,9 +64,9 @@ bool is_report(const std::string& path) {
 
 int judge_test(const Findings& findings) {
   if (findings.exit.signal == SIGBUS) {
-    cli::print_note("self-test: the kernel killed the sample program, so no split lock goes unnoticed here");
+    terminal::print_note("self-test: the kernel killed the sample program, so no split lock goes unnoticed here");
   } else if (findings.found) {
-    cli::print_note("self-test passed: the sample program's split locks were found");
+    terminal::print_note("self-test passed: the sample program's split locks were found");
   } else {
     throw Error("the self-test failed: the sample program's split locks were not found", "Try another --method.");
   }
@@ -81,7 +81,7 @@ int execute(const SplitLockFlags& flags, cli::Words program) {
   const split_lock::Settings settings = settings_of(flags);
   if (flags.test) {
     require(program.empty(), "--test runs a program of its own", "Leave out the command.");
-    program = {process::installed_file("lib/causal-split-lock-sample")};
+    program = {installed_file("lib/causal-split-lock-sample")};
   }
   counters::Watch watch(flags.watch, program, {"a report of `causal split-lock`", is_report});
   split_lock::Listener listener{[&](const Findings& so_far) {
@@ -95,8 +95,8 @@ int execute(const SplitLockFlags& flags, cli::Words program) {
   if (flags.fail_if_found && findings.found) return exit_status::kCheckFailed;
   if (flags.test) return judge_test(findings);
   if (findings.exit.signal == SIGBUS && findings.policy.mode == "fatal") {
-    cli::print_warning("the program died of SIGBUS, as it would of a split lock here",
-                       "A debugger will show the line.");
+    terminal::print_warning("the program died of SIGBUS, as it would of a split lock here",
+                            "A debugger will show the line.");
   }
   return process::pass_on(findings.exit);
 }

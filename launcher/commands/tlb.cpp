@@ -1,11 +1,11 @@
 #include <memory>
 #include <nlohmann/json.hpp>
 
-#include "bench/exports.h"
 #include "commands/commands.h"
 #include "commands/huge_page_trial.h"
 #include "counters/usage.h"
-#include "tlb/display.h"
+#include "tools/bench/exports.h"
+#include "tools/tlb/display.h"
 
 namespace causal::commands {
 namespace {
@@ -33,7 +33,7 @@ bool is_report(const std::string& path) {
          counters::is_json_with(path, has_fields);
 }
 
-cli::FileKind report_kind() { return {"a report of `causal tlb`", is_report}; }
+FileKind report_kind() { return {"a report of `causal tlb`", is_report}; }
 
 int execute_trial(const TlbFlags& flags, const cli::Words& program) {
   require(!program.empty() && !flags.watch.selects_target() && !flags.watch.interval && !flags.watch.duration,

@@ -1,1 +1,1 @@
-launcher_component(counters cli process symbols report nlohmann_json::nlohmann_json ${PFM_LIBRARY})
+launcher_component(counters symbols ${PFM_LIBRARY})

@@ -1,29 +1,16 @@
 #include "counters/address_spaces.h"
 
-#include <fmt/core.h>
-
-#include <sstream>
-
-#include "counters/machine.h"
-#include "process/procfs.h"
+#include "base/proc/processes.h"
 
 namespace causal::counters {
 
-std::optional<Mapping> parse_mapping(const std::string& line) {
-  std::istringstream fields(line);
-  std::uint64_t begin = 0;
-  std::uint64_t end = 0;
-  char dash = 0;
-  std::string permissions;
-  std::string device;
-  std::string inode;
+Mapping mapping_from(const proc::Mapping& listed) {
   Mapping mapping;
-  fields >> std::hex >> begin >> dash >> end >> permissions >> mapping.offset >> device >> inode;
-  if (!fields || dash != '-') return std::nullopt;
-  std::getline(fields >> std::ws, mapping.name);
-  mapping.begin = Address{begin};
-  mapping.end = Address{end};
-  mapping.executable = permissions.find('x') != std::string::npos;
+  mapping.begin = Address{listed.begin};
+  mapping.end = Address{listed.end};
+  mapping.offset = listed.offset;
+  mapping.executable = listed.executable;
+  mapping.name = listed.name;
   return mapping;
 }
 
@@ -70,11 +57,8 @@ void AddressSpaces::apply(const Record& record) {
 void AddressSpaces::adopt(pid_t process) {
   const auto [space, is_new] = spaces_.try_emplace(process);
   if (!is_new) return;
-  std::istringstream lines(process::read_small_file(fmt::format("/proc/{}/maps", process)));
-  for (std::string line; std::getline(lines, line);) {
-    if (const auto mapping = parse_mapping(line)) space->second.insert(*mapping);
-  }
-  space->second.threads = static_cast<int>(threads_of(process).size());
+  for (const proc::Mapping& listed : proc::mappings_of(process)) space->second.insert(mapping_from(listed));
+  space->second.threads = static_cast<int>(proc::threads_of(process).size());
 }
 
 const Mapping* AddressSpaces::find(pid_t process, Address address) const {

@@ -6,12 +6,12 @@
 #include <string>
 #include <vector>
 
+#include "base/proc/processes.h"
 #include "counters/records.h"
 
 namespace causal::counters {
 
-// A line of /proc/PID/maps, or nothing if it is not one.
-std::optional<Mapping> parse_mapping(const std::string& line);
+Mapping mapping_from(const proc::Mapping& listed);
 
 // Its name, or "anonymous".
 std::string mapping_label(const Mapping& mapping);

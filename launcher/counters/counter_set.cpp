@@ -31,7 +31,7 @@ void start(const Leaders& leaders) {
   for (const auto& [cpus, leader] : leaders) ioctl(leader, PERF_EVENT_IOC_ENABLE, 0);
 }
 
-Reading read_one(const process::Descriptor& descriptor) {
+Reading read_one(const Descriptor& descriptor) {
   Reading reading;
   return ::read(descriptor.number(), &reading, sizeof reading) == sizeof reading ? reading : Reading{};
 }
@@ -72,7 +72,7 @@ void Plan::admit(const Event& event) {
 // A group can open and still never run, as when the NMI watchdog holds one of the counters that it needs.
 bool Plan::runs_together(const std::vector<std::size_t>& members) const {
   Leaders leaders;
-  std::vector<process::Descriptor> descriptors;
+  std::vector<Descriptor> descriptors;
   for (const std::size_t member : members) {
     for (const Encoding& encoding : events_[member].encodings) {
       descriptors.push_back(open_member(encoding, kSelf, {}, leaders).descriptor);
@@ -81,14 +81,14 @@ bool Plan::runs_together(const std::vector<std::size_t>& members) const {
   }
   start(leaders);
   std::uint64_t running = 0;
-  for (const process::Descriptor& descriptor : descriptors) running += read_one(descriptor).running;
+  for (const Descriptor& descriptor : descriptors) running += read_one(descriptor).running;
   return running > 0;
 }
 
 CounterSet::CounterSet(const Plan& plan, const std::vector<Place>& places, const Modes& modes) {
   for (std::size_t event = 0; event < plan.events_.size(); ++event) {
-    counters_.push_back({std::vector<std::vector<process::Descriptor>>(places.size()), plan.reasons_[event],
-                         plan.events_[event].partial});
+    counters_.push_back(
+        {std::vector<std::vector<Descriptor>>(places.size()), plan.reasons_[event], plan.events_[event].partial});
   }
   for (std::size_t index = 0; index < places.size(); ++index) {
     const Place& place = places[index];
@@ -117,7 +117,7 @@ Snapshot CounterSet::read() const {
     for (const auto& descriptors : counter.places) {
       std::vector<Reading> kinds;
       kinds.reserve(descriptors.size());
-      for (const process::Descriptor& descriptor : descriptors) kinds.push_back(read_one(descriptor));
+      for (const Descriptor& descriptor : descriptors) kinds.push_back(read_one(descriptor));
       places.push_back(across_core_kinds(kinds));
     }
   }

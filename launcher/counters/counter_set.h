@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "base/files/descriptor.h"
 #include "counters/count.h"
 #include "counters/event.h"
-#include "process/descriptor.h"
 
 namespace causal::counters {
 
@@ -53,7 +53,7 @@ class CounterSet {
 
  private:
   struct Counter {
-    std::vector<std::vector<process::Descriptor>> places;  // One descriptor for each kind of core.
+    std::vector<std::vector<Descriptor>> places;  // One descriptor for each kind of core.
     std::string reason;
     bool partial = false;
   };

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "cli/error.h"
+#include "base/error.h"
 
 namespace causal::counters {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <sstream>
 
-#include "cli/error.h"
+#include "base/error.h"
+#include "base/files/small_file.h"
 #include "counters/machine.h"
-#include "process/procfs.h"
 #include "symbols/scope.h"
 
 namespace causal::counters {
@@ -71,7 +71,7 @@ std::optional<std::string> Locator::variable_at(const AddressSpaces& spaces, pid
 std::string Locator::kernel_function(std::uint64_t address) {
   if (!kernel_symbols_) {
     kernel_symbols_.emplace();
-    std::istringstream lines(process::read_small_file("/proc/kallsyms"));
+    std::istringstream lines(read_small_file("/proc/kallsyms"));
     std::uint64_t start = 0;
     char kind = 0;
     for (std::string name, module; lines >> std::hex >> start >> kind >> name; std::getline(lines, module)) {

@@ -5,7 +5,8 @@
 #include <set>
 #include <sstream>
 
-#include "process/procfs.h"
+#include "base/files/small_file.h"
+#include "base/proc/machine.h"
 
 namespace causal::counters {
 namespace {
@@ -23,7 +24,7 @@ std::map<std::string, std::uint64_t> event_codes(const std::filesystem::path& pm
   std::map<std::string, std::uint64_t> codes;
   std::error_code missing;
   for (const auto& event : std::filesystem::directory_iterator(pmu / "events", missing)) {
-    const std::string text = process::read_small_file(event.path());
+    const std::string text = read_small_file(event.path());
     if (!text.starts_with(kField) || text.find(',') != std::string::npos) continue;
     std::from_chars(text.data() + kField.size(), text.data() + text.size(), codes[event.path().filename()], 16);
   }
@@ -32,23 +33,13 @@ std::map<std::string, std::uint64_t> event_codes(const std::filesystem::path& pm
 
 }  // namespace
 
-std::string cpuinfo_field(const std::string& cpuinfo, std::string_view name) {
-  std::istringstream lines(cpuinfo);
-  for (std::string line; std::getline(lines, line);) {
-    const std::size_t colon = line.find(':');
-    if (colon != std::string::npos && line.starts_with(name) && line.find_first_not_of(" \t", name.size()) == colon) {
-      return line.substr(std::min(colon + 2, line.size()));
-    }
-  }
-  return "";
-}
-
 CpuModel cpu_model(const std::string& cpuinfo) {
-  const std::string vendor = cpuinfo_field(cpuinfo, "vendor_id");
+  const std::string vendor = proc::cpuinfo_field(cpuinfo, "vendor_id");
   return {vendor == "GenuineIntel"   ? Vendor::kIntel
           : vendor == "AuthenticAMD" ? Vendor::kAmd
                                      : Vendor::kOther,
-          leading_number(cpuinfo_field(cpuinfo, "cpu family")), leading_number(cpuinfo_field(cpuinfo, "model"))};
+          leading_number(proc::cpuinfo_field(cpuinfo, "cpu family")),
+          leading_number(proc::cpuinfo_field(cpuinfo, "model"))};
 }
 
 std::optional<std::vector<int>> parse_number_list(std::string_view text) {
@@ -69,34 +60,24 @@ std::optional<std::vector<int>> parse_number_list(std::string_view text) {
 }
 
 std::vector<int> online_cpus() {
-  if (auto listed = parse_number_list(process::read_small_file("/sys/devices/system/cpu/online"))) return *listed;
+  if (auto listed = parse_number_list(read_small_file("/sys/devices/system/cpu/online"))) return *listed;
   std::vector<int> cpus;
-  std::istringstream lines(process::read_small_file("/proc/cpuinfo"));
+  std::istringstream lines(read_small_file("/proc/cpuinfo"));
   for (std::string line; std::getline(lines, line);) {
-    if (const std::string cpu = cpuinfo_field(line, "processor"); !cpu.empty()) cpus.push_back(leading_number(cpu));
+    if (const std::string cpu = proc::cpuinfo_field(line, "processor"); !cpu.empty())
+      cpus.push_back(leading_number(cpu));
   }
   return cpus;
-}
-
-std::vector<pid_t> threads_of(pid_t process) {
-  namespace fs = std::filesystem;
-  std::vector<pid_t> threads;
-  std::error_code ended;
-  for (fs::directory_iterator task("/proc/" + std::to_string(process) + "/task", ended);
-       task != fs::directory_iterator(); task.increment(ended)) {
-    threads.push_back(leading_number(task->path().filename().native()));
-  }
-  return threads;
 }
 
 std::vector<CorePmu> hybrid_pmus(const std::filesystem::path& devices) {
   std::vector<CorePmu> pmus;
   std::error_code missing;
   for (const auto& device : std::filesystem::directory_iterator(devices, missing)) {
-    if (const auto cpus = parse_number_list(process::read_small_file(device.path() / "cpus"))) {
+    if (const auto cpus = parse_number_list(read_small_file(device.path() / "cpus"))) {
       pmus.push_back({device.path().filename(),
-                      static_cast<std::uint32_t>(leading_number(process::read_small_file(device.path() / "type"))),
-                      *cpus, event_codes(device.path())});
+                      static_cast<std::uint32_t>(leading_number(read_small_file(device.path() / "type"))), *cpus,
+                      event_codes(device.path())});
     }
   }
   if (pmus.size() < 2) return {};

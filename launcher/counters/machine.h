@@ -29,16 +29,11 @@ struct CorePmu {
   std::map<std::string, std::uint64_t> codes = {};  // Of the events that it lists by name.
 };
 
-// The value in the first "NAME : VALUE" line of /proc/cpuinfo's text; empty if there is none.
-std::string cpuinfo_field(const std::string& cpuinfo, std::string_view name);
 CpuModel cpu_model(const std::string& cpuinfo);
 
 // As in "0-3,8". Sorted, with no repeats; nothing if it is malformed.
 std::optional<std::vector<int>> parse_number_list(std::string_view text);
 std::vector<int> online_cpus();
-
-// Those that are alive; none if there is no such process.
-std::vector<pid_t> threads_of(pid_t process);
 
 // One for each kind of core on a hybrid processor, and none on any other.
 std::vector<CorePmu> hybrid_pmus(const std::filesystem::path& devices = "/sys/bus/event_source/devices");

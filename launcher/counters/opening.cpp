@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 
 #include <cerrno>
 #include <cstring>
 
-#include "process/perf_access.h"
-#include "process/procfs.h"
+#include "base/perf/access.h"
+#include "base/perf/event.h"
+#include "base/proc/machine.h"
 
 namespace causal::counters {
 namespace {
@@ -22,8 +22,8 @@ bool raise_descriptor_limit() {
 }
 
 // Asked once, and before any other perf_event_open: a system-call filter may kill for that call.
-const std::optional<process::Refusal>& total_refusal() {
-  static const std::optional<process::Refusal> refusal = process::perf_refusal();
+const std::optional<perf::Refusal>& total_refusal() {
+  static const std::optional<perf::Refusal> refusal = perf::refusal();
   return refusal;
 }
 
@@ -39,7 +39,7 @@ bool has_hardware_counters() {
 
 std::string permission_reason(const Place& place, bool in_kernel) {
   const int needed = place.thread < 0 ? 0 : in_kernel ? 1 : 2;
-  const int level = process::perf_paranoia().value_or(0);
+  const int level = proc::perf_paranoia().value_or(0);
   if (const auto& refusal = total_refusal()) {
     return fmt::format(
         "{}. {}{}", refusal->cause, refusal->remedy,
@@ -72,15 +72,12 @@ perf_event_attr attributes_for(const Encoding& encoding, const Place& place, con
 }
 
 Opened open_event(perf_event_attr attributes, const Place& place, int leader) {
-  if (total_refusal()) return {process::Descriptor(), EPERM};
-  const bool in_cgroup = place.cgroup >= 0;
-  const unsigned long flags = PERF_FLAG_FD_CLOEXEC | (in_cgroup ? PERF_FLAG_PID_CGROUP : 0);
+  if (total_refusal()) return {Descriptor(), EPERM};
   for (;;) {
-    const long number =
-        syscall(SYS_perf_event_open, &attributes, in_cgroup ? place.cgroup : place.thread, place.cpu, leader, flags);
-    if (number >= 0) return {process::Descriptor(static_cast<int>(number))};
+    if (Descriptor event = perf::open_event(attributes, {place.thread, place.cpu, place.cgroup}, leader))
+      return {std::move(event)};
     const int failure = errno;
-    if (failure != EMFILE || !raise_descriptor_limit()) return {process::Descriptor(), failure};
+    if (failure != EMFILE || !raise_descriptor_limit()) return {Descriptor(), failure};
   }
 }
 

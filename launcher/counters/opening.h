@@ -5,15 +5,15 @@
 
 #include <string>
 
+#include "base/files/descriptor.h"
 #include "counters/event.h"
-#include "process/descriptor.h"
 
 namespace causal::counters {
 
 perf_event_attr attributes_for(const Encoding& encoding, const Place& place, const Modes& modes);
 
 struct Opened {
-  process::Descriptor descriptor;
+  Descriptor descriptor;
   int failure = 0;  // An errno, if there is no descriptor.
 };
 

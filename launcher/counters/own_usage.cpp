@@ -5,7 +5,7 @@
 
 #include <utility>
 
-#include "cli/amounts.h"
+#include "base/terminal/amounts.h"
 
 namespace causal::counters {
 
@@ -24,7 +24,7 @@ std::string OwnUsage::text() {
   const std::chrono::duration<double> percent = (last_.time - earlier.time) / 100;
   return fmt::format("own usage: {:.1f}% of a core in user mode, {:.1f}% in the kernel, {} at most",
                      (last_.user - earlier.user) / percent, (last_.system - earlier.system) / percent,
-                     cli::bytes_text(last_.peak_bytes));
+                     terminal::bytes_text(last_.peak_bytes));
 }
 
 }  // namespace causal::counters

@@ -23,15 +23,15 @@ bool first_line_matches(const std::string& path, const char* pattern) {
   return matches;
 }
 
-void check_output(const std::string& path, const cli::FileKind& kind) {
+void check_output(const std::string& path, const FileKind& kind) {
   std::error_code missing;
-  if (!std::filesystem::is_fifo(path, missing)) const cli::OutputFile trial(path, kind);
+  if (!std::filesystem::is_fifo(path, missing)) const OutputFile trial(path, kind);
 }
 
-ReportFile::ReportFile(std::string path, cli::FileKind kind) : path_(std::move(path)), kind_(std::move(kind)) {
+ReportFile::ReportFile(std::string path, FileKind kind) : path_(std::move(path)), kind_(std::move(kind)) {
   // A draft is made only when there is something to write, since the program may list or empty the folder.
   std::error_code missing;
-  if (cli::is_standard_output(path_) || std::filesystem::is_other(path_, missing)) {
+  if (is_standard_output(path_) || std::filesystem::is_other(path_, missing)) {
     file_.emplace(path_, kind_);
   } else {
     check_output(path_, kind_);

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "cli/output_file.h"
+#include "base/files/output_file.h"
 
 namespace causal::counters {
 
@@ -17,20 +17,20 @@ bool is_json_with(const std::string& path, const std::function<bool(const nlohma
 bool first_line_matches(const std::string& path, const char* pattern);
 
 // Throws Error now if the file would be refused after the work. It leaves nothing behind, and opens no pipe.
-void check_output(const std::string& path, const cli::FileKind& kind);
+void check_output(const std::string& path, const FileKind& kind);
 
 // A new file can be followed as it grows. An earlier report stays until this one is whole.
 class ReportFile {
  public:
   // Each throws Error.
-  ReportFile(std::string path, cli::FileKind kind);
+  ReportFile(std::string path, FileKind kind);
   void print(const std::string& text);
   void finish(const std::string& text);
 
  private:
   std::string path_;
-  cli::FileKind kind_;
-  std::optional<cli::OutputFile> file_;
+  FileKind kind_;
+  std::optional<OutputFile> file_;
 };
 
 }  // namespace causal::counters

@@ -19,7 +19,7 @@ void set_sampling(perf_event_attr& attributes, std::uint64_t period, const Sampl
 
 void Ring::Unmap::operator()(perf_event_mmap_page* page) const { munmap(page, size); }
 
-std::optional<Ring> Ring::map(const process::Descriptor& event, std::size_t pages, const SampleLayout& layout) {
+std::optional<Ring> Ring::map(const Descriptor& event, std::size_t pages, const SampleLayout& layout) {
   const std::size_t size = (pages + 1) * static_cast<std::size_t>(getpagesize());
   void* const memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, event.number(), 0);
   if (memory == MAP_FAILED) return std::nullopt;

@@ -8,8 +8,8 @@
 #include <optional>
 #include <vector>
 
+#include "base/files/descriptor.h"
 #include "counters/records.h"
-#include "process/descriptor.h"
 
 namespace causal::counters {
 
@@ -19,7 +19,7 @@ void set_sampling(perf_event_attr& attributes, std::uint64_t period, const Sampl
 class Ring {
  public:
   // `pages` is a power of two. Nothing if the kernel will not lock that much memory.
-  static std::optional<Ring> map(const process::Descriptor& event, std::size_t pages, const SampleLayout& layout);
+  static std::optional<Ring> map(const Descriptor& event, std::size_t pages, const SampleLayout& layout);
 
   // Appends what has arrived. A record that cannot be read appears as Lost.
   void drain(std::vector<Record>& records);

@@ -37,7 +37,7 @@ class Sampler {
 
  private:
   struct Source {
-    process::Descriptor descriptor;
+    Descriptor descriptor;
     int cpu = 0;
   };
 

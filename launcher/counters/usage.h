@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "cli/error.h"
+#include "base/error.h"
 
 namespace causal::counters {
 

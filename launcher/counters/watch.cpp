@@ -10,11 +10,12 @@
 #include <set>
 #include <sstream>
 
-#include "cli/error.h"
-#include "cli/terminal.h"
+#include "base/error.h"
+#include "base/files/small_file.h"
+#include "base/proc/processes.h"
+#include "base/terminal/terminal.h"
 #include "counters/own_usage.h"
 #include "counters/usage.h"
-#include "process/procfs.h"
 
 namespace causal::counters {
 namespace {
@@ -29,10 +30,10 @@ constexpr std::int64_t kMostPages = 1 << 18;
 constexpr double kLongestSeconds = 1e8;
 
 bool is_alive(pid_t task) {
-  const std::string status = process::read_small_file(fmt::format("/proc/{}/stat", task));
+  const std::string status = read_small_file(fmt::format("/proc/{}/stat", task));
   if (status.empty()) return false;
   // A leader that has ended stays as a zombie while its other threads run.
-  return status.find(") Z ", status.rfind(')')) == std::string::npos || threads_of(task).size() > 1;
+  return status.find(") Z ", status.rfind(')')) == std::string::npos || proc::threads_of(task).size() > 1;
 }
 
 std::vector<pid_t> parse_ids(const std::string& list) {
@@ -87,7 +88,7 @@ std::vector<cli::Option> WatchFlags::options() {
   };
 }
 
-Watch::Watch(const WatchFlags& flags, cli::Words program, const cli::FileKind& report_kind)
+Watch::Watch(const WatchFlags& flags, cli::Words program, const FileKind& report_kind)
     : is_quiet_(flags.quiet), report_(flags.output.value_or("-"), report_kind) {
   const bool on_threads = flags.processes || flags.threads;
   const bool on_cpus = flags.cpus || flags.all_cpus || flags.cgroup;
@@ -113,14 +114,14 @@ Watch::Watch(const WatchFlags& flags, cli::Words program, const cli::FileKind& r
   if (on_cpus) choose_cpus(flags);
   if (modes_.from_exec) places_ = {{.thread = 0}};
   if (!program.empty()) launch_ = process::Launch{process::find_program(program.front()), std::move(program)};
-  if (flags.json && cli::is_standard_output(flags.output.value_or("-"))) dup2(STDERR_FILENO, STDOUT_FILENO);
+  if (flags.json && is_standard_output(flags.output.value_or("-"))) dup2(STDERR_FILENO, STDOUT_FILENO);
 }
 
 void Watch::choose_threads(const WatchFlags& flags) {
   if (flags.processes) attached_ = parse_ids(*flags.processes);
   std::set<pid_t> threads;
   for (const pid_t process : attached_) {
-    for (const pid_t thread : threads_of(process)) threads.insert(thread);
+    for (const pid_t thread : proc::threads_of(process)) threads.insert(thread);
   }
   for (const pid_t thread : flags.threads ? parse_ids(*flags.threads) : std::vector<pid_t>{}) {
     threads.insert(thread);
@@ -138,7 +139,7 @@ void Watch::choose_cpus(const WatchFlags& flags) {
       fmt::format("Give numbers and ranges, as in 0-3,8. The highest here is {}.", online.empty() ? 0 : online.back()));
   if (flags.cgroup) {
     const auto path = std::filesystem::path("/sys/fs/cgroup") / *flags.cgroup;
-    cgroup_ = process::Descriptor(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    cgroup_ = Descriptor(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
     require(cgroup_ && std::filesystem::exists(path / "cgroup.procs"), fmt::format("{} is not a cgroup", path.string()),
             "A process's cgroup is in /proc/PID/cgroup.");
   }
@@ -158,7 +159,7 @@ bool Watch::attached_have_ended() const {
 process::Exit Watch::run(const Observer& observer) {
   std::optional<process::Child> child;
   if (launch_) child.emplace(*launch_);
-  if (!child && !duration_ && !is_quiet_) cli::print_note("watching; press Ctrl-C to stop and see the report");
+  if (!child && !duration_ && !is_quiet_) terminal::print_note("watching; press Ctrl-C to stop and see the report");
   const Clock::time_point start = Clock::now();
   nanoseconds next_interval = interval_.value_or(nanoseconds::max());
   nanoseconds next_usage = usage_interval_.value_or(nanoseconds::max());
@@ -172,7 +173,7 @@ process::Exit Watch::run(const Observer& observer) {
     observer.poll();
     if (is_stopped_ || (duration_ && elapsed_ >= *duration_)) going = false;
     if (usage_interval_ && elapsed_ >= next_usage) {
-      cli::print_note(usage.text());
+      terminal::print_note(usage.text());
       next_usage = elapsed_ + *usage_interval_;
     }
     if (interval_ && (elapsed_ >= next_interval || !going)) {
@@ -189,7 +190,8 @@ void Watch::end(process::Child& child, const Observer& observer) {
   child.send(SIGTERM);
   for (auto notice = Clock::now() + kGrace; !child.wait_for(kPollPeriod); observer.poll()) {
     if (Clock::now() < notice) continue;
-    cli::print_note(fmt::format("waiting for the program to end after SIGTERM; `kill -9 {}` ends it now", child.pid()));
+    terminal::print_note(
+        fmt::format("waiting for the program to end after SIGTERM; `kill -9 {}` ends it now", child.pid()));
     notice = Clock::time_point::max();
   }
 }

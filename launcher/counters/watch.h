@@ -7,11 +7,11 @@
 #include <string>
 #include <vector>
 
-#include "cli/command.h"
+#include "base/cli/command.h"
+#include "base/files/descriptor.h"
+#include "base/process/child.h"
 #include "counters/event.h"
 #include "counters/report_file.h"
-#include "process/child.h"
-#include "process/descriptor.h"
 
 namespace causal::counters {
 
@@ -38,7 +38,7 @@ class Watch {
   };
 
   // Throws Error if the flags and `program` do not make one target.
-  Watch(const WatchFlags& flags, cli::Words program, const cli::FileKind& report_kind);
+  Watch(const WatchFlags& flags, cli::Words program, const FileKind& report_kind);
 
   // Counters and samplers must be opened here before `run`.
   const std::vector<Place>& places() const { return places_; }
@@ -65,7 +65,7 @@ class Watch {
   std::optional<process::Launch> launch_;
   std::vector<Place> places_;
   std::vector<pid_t> attached_;
-  process::Descriptor cgroup_;
+  Descriptor cgroup_;
   Modes modes_;
   std::size_t pages_;
   std::optional<std::chrono::nanoseconds> interval_, usage_interval_, duration_;

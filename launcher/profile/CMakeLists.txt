@@ -1,2 +1,1 @@
-launcher_component(profile cli)
-target_link_libraries(profile PRIVATE nlohmann_json::nlohmann_json)
+launcher_component(profile base)

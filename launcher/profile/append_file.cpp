@@ -11,7 +11,7 @@
 #include <csignal>
 #include <cstring>
 
-#include "cli/error.h"
+#include "base/error.h"
 
 namespace causal::profile {
 namespace {
@@ -53,13 +53,13 @@ const char* remedy_for(int error) {
 
 AppendFile::AppendFile(std::string path) : path_(std::move(path)) {
   // The shared lock tells a creator that its empty file is in use. If the creator was quicker, start again.
-  for (int attempts = 3;; close(descriptor_)) {
+  for (int attempts = 3;; descriptor_ = {}) {
     open();
     struct stat status {};
-    regular_ = fstat(descriptor_, &status) == 0 && S_ISREG(status.st_mode);
+    regular_ = fstat(descriptor_.number(), &status) == 0 && S_ISREG(status.st_mode);
     if (!regular_) return;
-    const bool being_removed = flock(descriptor_, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-    if (--attempts == 0 || (!being_removed && fstat(descriptor_, &status) == 0 && status.st_nlink > 0)) return;
+    const bool being_removed = flock(descriptor_.number(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    if (--attempts == 0 || (!being_removed && fstat(descriptor_.number(), &status) == 0 && status.st_nlink > 0)) return;
     usleep(10'000);
   }
 }
@@ -69,43 +69,42 @@ void AppendFile::open() {
   struct stat status {};
   const bool special = stat(path_.c_str(), &status) == 0 && !S_ISREG(status.st_mode);
   const int flags = (special ? O_WRONLY : O_RDWR) | O_CREAT | O_APPEND | O_CLOEXEC | O_NONBLOCK | O_NOCTTY;
-  descriptor_ = ::open(path_.c_str(), flags | O_EXCL, 0666);
-  created_ = descriptor_ >= 0;
-  if (!created_ && errno == EEXIST) descriptor_ = ::open(path_.c_str(), flags, 0666);
-  if (descriptor_ >= 0) return;
+  descriptor_ = Descriptor(::open(path_.c_str(), flags | O_EXCL, 0666));
+  created_ = static_cast<bool>(descriptor_);
+  if (!created_ && errno == EEXIST) descriptor_ = Descriptor(::open(path_.c_str(), flags, 0666));
+  if (descriptor_) return;
   const int error = errno;
   throw Error(fmt::format("cannot write the profile {}: {}", path_, std::strerror(error)), remedy_for(error));
 }
 
 AppendFile::~AppendFile() {
-  const bool shared = !created_ || (flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK);
+  const bool shared = !created_ || (flock(descriptor_.number(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK);
   struct stat ours {};
   struct stat named {};
-  if (!shared && fstat(descriptor_, &ours) == 0 && ours.st_size == 0 && stat(path_.c_str(), &named) == 0 &&
+  if (!shared && fstat(descriptor_.number(), &ours) == 0 && ours.st_size == 0 && stat(path_.c_str(), &named) == 0 &&
       named.st_ino == ours.st_ino) {
     unlink(path_.c_str());
   }
-  close(descriptor_);
 }
 
 bool AppendFile::ends_in_a_torn_line() const {
   struct stat status {};
   char last = '\n';
-  return regular_ && fstat(descriptor_, &status) == 0 && status.st_size > 0 &&
-         pread(descriptor_, &last, 1, status.st_size - 1) == 1 && last != '\n';
+  return regular_ && fstat(descriptor_.number(), &status) == 0 && status.st_size > 0 &&
+         pread(descriptor_.number(), &last, 1, status.st_size - 1) == 1 && last != '\n';
 }
 
 int AppendFile::append(std::string_view lines) const {
   const std::string text = (ends_in_a_torn_line() ? "\n" : "") + std::string(lines);
   const WriteSignalsHeld held;
   for (std::string_view rest = text; !rest.empty();) {
-    const ssize_t written = write(descriptor_, rest.data(), rest.size());
+    const ssize_t written = write(descriptor_.number(), rest.data(), rest.size());
     if (written > 0) {
       rest.remove_prefix(written);
     } else if (written == 0) {
       return ENOSPC;
     } else if (errno == EAGAIN) {
-      pollfd room{descriptor_, POLLOUT, 0};
+      pollfd room{descriptor_.number(), POLLOUT, 0};
       if (poll(&room, 1, kPipePatienceMs) == 0) return EAGAIN;
     } else if (errno != EINTR) {
       return errno;

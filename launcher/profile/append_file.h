@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/files/descriptor.h"
+
 namespace causal::profile {
 
 class AppendFile {
@@ -25,7 +27,7 @@ class AppendFile {
   bool ends_in_a_torn_line() const;
 
   std::string path_;
-  int descriptor_ = -1;
+  Descriptor descriptor_;
   bool created_ = false;
   bool regular_ = false;
 };

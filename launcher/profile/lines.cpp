@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "cli/error.h"
+#include "base/error.h"
 
 namespace causal::profile {
 namespace {

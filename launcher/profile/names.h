@@ -10,7 +10,7 @@
 namespace causal::profile {
 
 // Each is in the order of its enumeration.
-inline constexpr std::array<std::string_view, 4> kMarkNames = {"", "overrun", "throttled", "failed"};
+inline constexpr std::array<std::string_view, 5> kMarkNames = {"", "overrun", "throttled", "failed", "interrupted"};
 inline constexpr std::array<std::string_view, 5> kReasonNames = {"no-debug-info", "out-of-scope", "no-unwind-table",
                                                                  "no-file", "unknown-place"};
 

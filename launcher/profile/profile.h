@@ -31,8 +31,9 @@ struct KnownTarget : Target {
 // What one point saw in one slice. Its cost is `time / work`.
 struct Measurement {
   PointId point{};
-  double work = 0;  // Visits, or requests.
-  double time = 0;  // The nanoseconds that the visits took, or the requests' latencies summed.
+  double work = 0;        // Visits, or requests.
+  double time = 0;        // The nanoseconds that the visits took, or the requests' latencies summed.
+  double paced_time = 0;  // As Throughput::paced_span.
   std::vector<LatencyBucket> histogram;
 };
 
@@ -43,6 +44,8 @@ struct Slice {
   Nanoseconds duration{};
   double selected_samples = 0;
   Nanoseconds selected_time{};
+  std::uint32_t block = 0;  // Where a profile has none, three slices in a row are one.
+  int doublings = 0;
   std::vector<Measurement> measurements;
 };
 

@@ -12,7 +12,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "cli/error.h"
+#include "base/error.h"
 #include "profile/lines.h"
 #include "profile/names.h"
 #include "profile/record_type.h"
@@ -185,12 +185,16 @@ class Reader::Assembler {
       if (window_.share_of(time("start"), time("start")) > 0) ++run.marked[std::string(mark)];
       return;
     }
+    const std::size_t block_of_neighbours = run.slices.size() / 3 + 1;
     Slice slice{*target,
                 std::round(static_cast<double>(speedup) * 1e6) / 1e6,
                 time("start"),
                 as_time(duration),
                 count("selected_samples"),
-                time("selected_time")};
+                time("selected_time"),
+                static_cast<std::uint32_t>(record_.has("block") ? std::min(count("block"), 4e9)
+                                                                : static_cast<double>(block_of_neighbours)),
+                static_cast<int>(std::min(count("doublings"), 64.0))};
     if (run.from_coz) slice.selected_time = as_time(slice.selected_samples * kCozPeriod.count());
     if (!record_.has("start") && !run.slices.empty()) {
       slice.start = as_time((run.slices.back().start + run.slices.back().duration).count());
@@ -208,11 +212,11 @@ class Reader::Assembler {
     const auto exact = [&](std::string_view key) { return static_cast<double>(time(key).count()); };
     Measurement seen;
     if (type == RecordType::kThroughput) {
-      seen = record_.has("span") ? Measurement{{}, count("visits"), exact("span")}
+      seen = record_.has("span") ? Measurement{{}, count("visits"), exact("span"), exact("paced_span")}
                                  : Measurement{{}, count("delta"), duration};
       if (seen.time == 0) return;
     } else if (record_.has("total")) {
-      seen = {{}, count("departures"), exact("total"), histogram()};
+      seen = {{}, count("departures"), exact("total"), 0, histogram()};
     } else {
       seen = {{}, count("arrivals"), count("difference") * duration};  // Little's law.
     }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cli/error.h"
+#include "base/error.h"
 #include "profile/lines.h"
 #include "profile/reader.h"
 

@@ -43,7 +43,8 @@ struct Binary {
 struct Throughput {
   std::string name;
   std::uint64_t visits = 0;
-  Nanoseconds span{};  // The virtual time that those visits took, from one visit to a later one.
+  Nanoseconds span{};        // The virtual time that those visits took, from one visit to a later one.
+  Nanoseconds paced_span{};  // The real time that they took, if they kept step with a real-time schedule. Else zero.
 };
 
 struct LatencyBucket {
@@ -62,9 +63,10 @@ struct Latency {
 // Why a slice says nothing of the program. It is recorded, and kept out of every estimate.
 enum class Mark {
   kNone,
-  kOverrun,    // The profiler stopped or slowed the program far more than the experiment asked for.
-  kThrottled,  // A CPU quota held the program back.
-  kFailed,     // A whole run that crashed, or ended otherwise than the first.
+  kOverrun,      // The profiler stopped or slowed the program far more than the experiment asked for.
+  kThrottled,    // A CPU quota held the program back.
+  kFailed,       // A whole run that crashed, or ended otherwise than the first.
+  kInterrupted,  // The job was stopped, or the launcher held up.
 };
 
 // One slice of a run. A baseline has a speedup of 0 and serves every target near it in time, whatever it selects.
@@ -75,6 +77,8 @@ struct Experiment {
   Nanoseconds duration{};  // Virtual, and positive.
   std::uint64_t selected_samples = 0;
   Nanoseconds selected_time{};  // How long the target ran within `duration`, summed over threads, before speedup.
+  std::uint32_t block = 0;      // From 1 in each run.
+  int doublings = 0;            // Of its lead-in, each because a queue was seen to outlast a shorter one.
   std::vector<Throughput> throughput;  // Points too slow for this slice are left out.
   std::vector<Latency> latency;
   Mark mark = Mark::kNone;

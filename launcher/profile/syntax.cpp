@@ -7,6 +7,8 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "base/json/json.h"
+
 namespace causal::profile {
 namespace {
 
@@ -76,8 +78,7 @@ RecordBuilder& RecordBuilder::field(std::string_view key, std::string_view spell
 
 std::string RecordBuilder::spell(std::string_view value) const {
   value = value.substr(0, kLongestText);
-  return json_ ? nlohmann::json(value).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace)
-               : with_pictures(value);
+  return json_ ? compact_json(value) : with_pictures(value);
 }
 
 RecordBuilder& RecordBuilder::text(std::string_view key, std::string_view value) {

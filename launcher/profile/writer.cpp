@@ -10,7 +10,7 @@
 #include <random>
 #include <tuple>
 
-#include "cli/error.h"
+#include "base/error.h"
 #include "profile/append_file.h"
 #include "profile/names.h"
 #include "profile/reader.h"
@@ -123,11 +123,14 @@ void Writer::write(const Experiment& experiment) {
   head.text("selected", experiment.selected.location).real("speedup", experiment.speedup);
   head.integer("duration", experiment.duration.count()).integer("selected_samples", whole(experiment.selected_samples));
   head.integer("selected_time", experiment.selected_time.count()).integer("start", experiment.start.count());
+  if (experiment.block > 0) head.integer("block", experiment.block);
+  if (experiment.doublings > 0) head.integer("doublings", experiment.doublings);
   state_->add_target(head, experiment.selected);
   std::string lines = head.line();
   for (const Throughput& point : experiment.throughput) {
     RecordBuilder record = state_->record("throughput-point");
     record.text("name", point.name).integer("visits", whole(point.visits)).integer("span", point.span.count());
+    if (point.paced_span.count() > 0) record.integer("paced_span", point.paced_span.count());
     lines += state_->end_with(record, experiment, point.name, "delta",
                               static_cast<double>(point.visits) * ratio(experiment.duration, point.span));
   }

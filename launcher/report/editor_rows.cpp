@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "cli/terminal.h"
+#include "base/terminal/terminal.h"
 #include "profile/target.h"
 #include "report/figures.h"
 #include "report/report.h"
@@ -14,9 +14,9 @@ std::string to_editor_rows(const analysis::Report& report, std::size_t most_rows
     for (const analysis::Finding& finding : point.targets) {
       const profile::SourcePlace place = profile::source_place(finding.target);
       if (place.file.empty() || finding.verdict == analysis::Verdict::kNotEnoughData) continue;
-      text += cli::printable(fmt::format("{}:{}: {}: {} for \"{}\" if it took {}", place.file, place.line.value_or(1),
-                                         verdict_cell(finding).text, gain_text(finding.best_gain), point.point.name,
-                                         time_taken(finding.best_speedup)));
+      text += terminal::printable(fmt::format(
+          "{}:{}: {}: {} for \"{}\" if it took {}", place.file, place.line.value_or(1), verdict_cell(finding).text,
+          gain_text(finding.best_gain), point.point.name, time_taken(finding.best_speedup)));
       text += '\n';
       if (++rows == most_rows) break;
     }

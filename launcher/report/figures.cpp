@@ -57,10 +57,10 @@ std::string time_taken(double speedup) { return speedup >= 0.995 ? "no time" : p
 Cell verdict_cell(const analysis::Finding& finding) {
   if (!finding.doubt.empty()) return {"withheld", Tone::kFaint};
   switch (finding.verdict) {
-    case Verdict::kGain: return {finding.levels_off_at ? "levels off" : "gains", Tone::kGood};
+    case Verdict::kGain: return {finding.levels_off_at ? "gain, levels off" : "gain", Tone::kGood};
     case Verdict::kContention: return {"contention", Tone::kBad};
     case Verdict::kNoGain: return {"no gain"};
-    default: return {"needs data", Tone::kFaint};
+    default: return {"not enough data", Tone::kFaint};
   }
 }
 

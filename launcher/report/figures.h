@@ -5,9 +5,14 @@
 #include <string_view>
 
 #include "analysis/report.h"
-#include "report/layout.h"
+#include "base/terminal/layout.h"
 
 namespace causal::report {
+
+using terminal::Cell;
+using terminal::Column;
+using terminal::Layout;
+using terminal::Tone;
 
 std::string percent(double share, int decimals = 0);
 std::string duration(double nanoseconds);

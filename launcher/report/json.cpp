@@ -1,5 +1,6 @@
+#include "base/json/json.h"
+
 #include <cmath>
-#include <nlohmann/json.hpp>
 
 #include "profile/names.h"
 #include "profile/target.h"
@@ -7,8 +8,6 @@
 
 namespace causal::report {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 constexpr int kReportVersion = 1;
 
@@ -190,7 +189,7 @@ std::string to_json(const analysis::Report& report) {
   object["runs"] = list(report.runs, run);
   object["builds"] = list(report.builds, build_entry);
   object["notes"] = report.notes;
-  return object.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return compact_json(object);
 }
 
 }  // namespace causal::report

@@ -8,8 +8,8 @@
 
 #include "analysis/analyse.h"
 #include "analysis/before.h"
-#include "cli/error.h"
-#include "cli/terminal.h"
+#include "base/error.h"
+#include "base/terminal/terminal.h"
 #include "report/selection.h"
 
 namespace causal::report {
@@ -28,9 +28,10 @@ void require_point(const profile::Profile& profile, const std::string& name) {
   std::size_t listed = 0;
   for (const profile::PointId point : measured) {
     if (profile[point].name == name) return;
-    if (listed++ < kMostPointsListed) names += (names.empty() ? "" : ", ") + cli::shell_quoted(profile[point].name);
+    if (listed++ < kMostPointsListed)
+      names += (names.empty() ? "" : ", ") + terminal::shell_quoted(profile[point].name);
   }
-  throw Error(fmt::format("the profile has no progress point named {}", cli::shell_quoted(name)),
+  throw Error(fmt::format("the profile has no progress point named {}", terminal::shell_quoted(name)),
               names.empty() ? "It has none at all; leave out --point to see why." : fmt::format("It has {}.", names));
 }
 

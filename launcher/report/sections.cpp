@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <ctime>
 
-#include "cli/terminal.h"
+#include "base/terminal/terminal.h"
 #include "profile/target.h"
 #include "report/figures.h"
 
@@ -114,7 +114,7 @@ void print_builds(Layout& layout, const analysis::Report& report, bool all) {
   for (const analysis::Build& build : report.builds) {
     if (!all && !build.shown && build.number + kMostBuilds <= report.builds.size()) continue;
     std::vector<std::string> words;
-    std::ranges::transform(build.command, std::back_inserter(words), cli::shell_quoted);
+    std::ranges::transform(build.command, std::back_inserter(words), terminal::shell_quoted);
     rows.push_back({{std::to_string(build.number)},
                     {build.shown ? "shown" : "", Tone::kBold},
                     {build.label},

@@ -5,7 +5,8 @@
 #include <string_view>
 
 #include "analysis/report.h"
-#include "report/layout.h"
+#include "base/terminal/layout.h"
+#include "report/figures.h"
 #include "report/short_names.h"
 
 namespace causal::report {

@@ -6,8 +6,8 @@
 #include <filesystem>
 
 #include "analysis/builds.h"
-#include "cli/error.h"
-#include "cli/terminal.h"
+#include "base/error.h"
+#include "base/terminal/terminal.h"
 #include "profile/reader.h"
 
 namespace causal::report {
@@ -83,9 +83,9 @@ profile::Profile baseline_of(const Request& request, const profile::Profile& all
   for (const std::string& name : request.baselines) {
     BuildNumbers more = named(name, builds, latest, shown);
     if (more.empty() && !is_file(name)) {
-      throw Error(
-          fmt::format("cannot read the baseline {}: there is no such file, and no such build", cli::shell_quoted(name)),
-          what_there_is(builds));
+      throw Error(fmt::format("cannot read the baseline {}: there is no such file, and no such build",
+                              terminal::shell_quoted(name)),
+                  what_there_is(builds));
     }
     if (more.empty()) {
       throw Error("--baseline names both files and builds", "Name either files or builds.", exit_status::kUsage);
@@ -110,7 +110,7 @@ Selection select(const Request& request) {
   for (const std::string& name : request.builds) {
     BuildNumbers more = named(name, builds, latest, latest);
     if (more.empty() && name != "all" && name != "latest") {
-      throw Error(fmt::format("there is no build {}", cli::shell_quoted(name)), what_there_is(builds));
+      throw Error(fmt::format("there is no build {}", terminal::shell_quoted(name)), what_there_is(builds));
     }
     shown.merge(more);
   }

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/terminal/layout.h"
 #include "profile/target.h"
 #include "report/figures.h"
-#include "report/layout.h"
 #include "report/report.h"
 #include "report/sections.h"
 #include "report/short_names.h"

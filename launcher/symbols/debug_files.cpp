@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <functional>
 
-#include "cli/error.h"
+#include "base/error.h"
 
 namespace causal::symbols {
 namespace {

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <elf/elf++.hh>
 
-#include "cli/error.h"
+#include "base/error.h"
 
 namespace causal::symbols {
 namespace {

@@ -9,7 +9,7 @@
 #include <cerrno>
 #include <utility>
 
-#include "cli/error.h"
+#include "base/error.h"
 
 namespace causal::symbols {
 
@@ -19,20 +19,19 @@ MappedFile::MappedFile(const std::string& path)
 
 MappedFile::MappedFile(int descriptor, const std::string& path) : descriptor_(descriptor) {
   const auto failure = [&](const char* reason) {
-    close_descriptor();
     return Error(fmt::format("cannot read {}: {}", path, reason), "Check the path and the file's permissions.");
   };
-  if (descriptor_ < 0 || fstat(descriptor_, &status_) != 0) throw failure(std::strerror(errno));
+  if (!descriptor_ || fstat(descriptor_.number(), &status_) != 0) throw failure(std::strerror(errno));
   if (!S_ISREG(status_.st_mode)) throw failure("it is not a regular file");
   if (status_.st_size == 0) return;
   const auto size = static_cast<std::size_t>(status_.st_size);
-  const void* data = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor_, 0);
+  const void* data = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor_.number(), 0);
   if (data == MAP_FAILED) throw failure(std::strerror(errno));
   bytes_ = {static_cast<const std::uint8_t*>(data), size};
 }
 
 MappedFile::MappedFile(MappedFile&& other) noexcept
-    : descriptor_(std::exchange(other.descriptor_, -1)),
+    : descriptor_(std::move(other.descriptor_)),
       status_(other.status_),
       is_copy_(other.is_copy_),
       bytes_(std::exchange(other.bytes_, {})) {}
@@ -49,12 +48,6 @@ std::optional<MappedFile> MappedFile::copy_of(Bytes bytes) try {
 
 MappedFile::~MappedFile() {
   if (!bytes_.empty()) munmap(const_cast<std::uint8_t*>(bytes_.data()), bytes_.size());
-  close_descriptor();
-}
-
-void MappedFile::close_descriptor() {
-  if (descriptor_ >= 0) close(descriptor_);
-  descriptor_ = -1;
 }
 
 }  // namespace causal::symbols

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "base/files/descriptor.h"
 #include "symbols/byte_reader.h"
 
 namespace causal::symbols {
@@ -25,13 +26,13 @@ class MappedFile {
   bool is_copy() const { return is_copy_; }
 
   // Open until close_descriptor, and never inherited by a program that we start.
-  int descriptor() const { return descriptor_; }
-  void close_descriptor();
+  int descriptor() const { return descriptor_.number(); }
+  void close_descriptor() { descriptor_ = {}; }
 
  private:
   MappedFile(int descriptor, const std::string& path);
 
-  int descriptor_;
+  Descriptor descriptor_;
   struct stat status_ {};
   bool is_copy_ = false;
   Bytes bytes_;

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <filesystem>
-#include <fstream>
 
+#include "base/proc/processes.h"
 #include "loader/identity.h"
 
 namespace causal::symbols {
@@ -59,15 +59,10 @@ std::vector<std::string> paths_by_name(const LoadedModule& loaded) {
 
 // The kernel follows a mapped file through renames. Only a privileged user may open a deleted one, in map_files.
 std::vector<std::string> paths_by_address(const LoadedModule& loaded) {
-  std::ifstream maps(fmt::format("/proc/{}/maps", loaded.process));
-  for (std::string line; std::getline(maps, line);) {
-    unsigned long begin = 0, end = 0;
-    int path_at = 0;
-    if (std::sscanf(line.c_str(), "%lx-%lx %*s %*s %*s %*s %n", &begin, &end, &path_at) != 2) continue;
-    if (loaded.address < begin || loaded.address >= end) continue;
-    const std::string path = line.substr(path_at);
-    return {path, fmt::format("/proc/{}/root{}", loaded.process, path),
-            fmt::format("/proc/{}/map_files/{:x}-{:x}", loaded.process, begin, end)};
+  for (const proc::Mapping& mapping : proc::mappings_of(loaded.process)) {
+    if (loaded.address < mapping.begin || loaded.address >= mapping.end) continue;
+    return {mapping.name, fmt::format("/proc/{}/root{}", loaded.process, mapping.name),
+            fmt::format("/proc/{}/map_files/{:x}-{:x}", loaded.process, mapping.begin, mapping.end)};
   }
   return {};
 }

@@ -4,7 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include "cli/error.h"
+#include "base/error.h"
 #include "loader/module_table.h"
 #include "symbols/elf_file.h"
 

@@ -10,7 +10,7 @@
 #include <filesystem>
 #include <sstream>
 
-#include "process/descriptor.h"
+#include "base/files/descriptor.h"
 
 namespace causal::symbols {
 namespace {
@@ -19,8 +19,8 @@ std::string loader_listing(const std::string& program) {
   Dl_info loader{};
   int ends[2];
   if (dladdr(reinterpret_cast<void*>(_r_debug.r_brk), &loader) == 0 || pipe2(ends, O_CLOEXEC) != 0) return "";
-  const process::Descriptor reader(ends[0]);
-  process::Descriptor writer(ends[1]);
+  const Descriptor reader(ends[0]);
+  Descriptor writer(ends[1]);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) posix_spawn_file_actions_adddup2(&actions, ends[1], stream);

@@ -1,20 +1,6 @@
 #include "delay/account.h"
 
 namespace causal::delay {
-namespace {
-
-// Waits that come more often than samples cannot be matched with charges one by one. Their time is banked for a few
-// periods, so that lumps and waits meet on average. Debts may stand for as long: a pause after each charge would
-// shift the other thread's rounds by the same amount each time, and so lock them to its samples.
-constexpr int kBankedPeriods = 6;
-constexpr float kFineGrainedSpin = 0.3F;
-constexpr Duration kDenseAfterUnseenWait = 30ms;
-// Less is not worth taking the clock's cache line from the other threads.
-constexpr Duration kLeastLift = 500ns;
-
-void blend(float& average, bool value) { average += (static_cast<float>(value) - average) / 16; }
-
-}  // namespace
 
 void Account::open(WorldClock& clock, const RateTable& rates, Instant now, Duration paid, Site site) {
   clock_ = &clock;
@@ -38,7 +24,7 @@ Duration Account::advance(Instant time) {
 
 // A charge by rate reaches the clock only at the next call or sample, which is too late for a wake that no wrapper
 // sees. Charges by sample are on time on average.
-const Rate* Account::stretch_rate() const { return waits_unseen() ? nullptr : rates_->find(site_); }
+const Rate* Account::stretch_rate() const { return unseen_.are_most_waits() ? nullptr : rates_->find(site_); }
 
 // Later in a stretch, samples tell better than an average what this one does, unless all do the same.
 Bands Account::bands_by_rate(const Rate& rate) const {
@@ -71,25 +57,19 @@ void Account::preempted_until(Instant time) {
 
 void Account::blocked_until(Instant time) {
   const Duration blocked = advance(time);
-  if (activity_ == Activity::kInCall || activity_ == Activity::kInLateCall) {
+  if (is_in_call()) {
     call_.blocked += blocked;
     call_.blocked_last = blocked;
     call_.woke = cursor_;
     return;
   }
   const Duration unspent = forgive(blocked, clock_->stopped_at(time));
-  if (activity_ == Activity::kPausing) return;
-  note_unseen_wait();
-  if (cpu_time_ - cpu_time_at_wake_ < 2 * period_) bank(unspent, true);
-  cpu_time_at_wake_ = cpu_time_;
+  if (activity_ == Activity::kRunning) unseen_.blocked(moment(), unspent);
 }
 
 void Account::absent_until(Instant time) {
-  if (activity_ == Activity::kRunning || activity_ == Activity::kPausing) {
-    forgive(advance(time), clock_->stopped());
-  } else {
-    blocked_until(time);
-  }
+  if (is_in_call()) return blocked_until(time);
+  forgive(advance(time), clock_->stopped());
 }
 
 // Returns the part of `waited` that there was no debt for.
@@ -100,30 +80,11 @@ Duration Account::forgive(Duration waited, Duration up_to) {
   return waited - spent;
 }
 
-void Account::note_unseen_wait() {
-  blend(unseen_share_, true);
-  dense_until_ = cpu_time_ + kDenseAfterUnseenWait;
-}
-
-void Account::bank(Duration unspent, bool fine_grained) {
-  if (fine_grained) lenient_until_ = cpu_time_ + kBankedPeriods * period_;
-  banked_ = std::min(banked_ + unspent, fine_grained ? kBankedPeriods * period_ : period_);
-  // A long spin ends half a period after its last sample, on average.
-  banked_until_ = cursor_ + (fine_grained ? kBankedPeriods * period_ : period_ / 2);
-}
-
-bool Account::spins_briefly() const { return spin_changes_ > kFineGrainedSpin; }
-
-void Account::sampled(Duration weight, Finding finding) {
-  const bool spinning = finding == Finding::kSpinning;
-  blend(spin_changes_, spinning != was_spinning_);
-  if (spinning && !was_spinning_) note_unseen_wait();
-  was_spinning_ = spinning;
-  if (spinning) bank(forgive(weight, clock_->stopped()), spins_briefly());
+void Account::sampled(Duration weight, Hit hit) {
+  unseen_.sampled(moment(), hit.is_spinning, hit.is_spinning ? forgive(weight, clock_->stopped()) : 0ns);
   const Rate* rate = stretch_rate();
   if (rate != nullptr) stood_still(rate->lateness.get());
-  if (finding == Finding::kInTarget && (rate == nullptr || !holds(bands_by_rate(*rate), band_of(age_))))
-    ran_target(weight);
+  if (rate == nullptr || !holds(bands_by_rate(*rate), band_of(age_))) ran_target(scaled(weight, hit.share));
 }
 
 void Account::ran_target(Duration time) {
@@ -134,39 +95,30 @@ void Account::ran_target(Duration time) {
 }
 
 void Account::commit_as_of(Instant time) {
-  if (has_earnings_to_commit() || paid_ - clock_->stopped() >= kLeastLift) clock_->lift(time, paid_);
+  if (has_earnings_to_commit() || paid_ - clock_->stopped() >= tuning::kLeastLift) clock_->lift(time, paid_);
   if (has_earnings_to_commit()) clock_->add_target_time(uncommitted_target_time_);
   uncommitted_target_time_ = 0ns;
   if (forecast_ticket_ != 0) clock_->withdraw(forecast_ticket_);
   forecast_ticket_ = 0;
 }
 
-void Account::begin_stretch(Site site) {
-  site_ = site;
-  age_ = 0ns;
-}
-
-void Account::publish(const Forecast& forecast) { forecast_ticket_ = clock_->publish(forecast); }
-
 void Account::publish_forecast() {
   const Rate* rate = stretch_rate();
-  if (rate == nullptr || rate->slice.get() != terms_.slice) return;
+  if (rate == nullptr || rate->slice.get() != terms_.slice || !rate->leads.get()) return;
   const Bands bands = bands_by_rate(*rate);
   const Duration reach = age_ + 2 * period_;
   Duration last_age = age_;
   while (last_age < reach && holds(bands, band_of(last_age))) last_age = end_of_band(band_of(last_age));
-  if (last_age > age_) publish({site_, cursor_, age_, std::min(last_age, reach), paid_});
+  if (last_age > age_) forecast_ticket_ = clock_->publish({site_, cursor_, age_, std::min(last_age, reach), paid_});
 }
 
 Duration Account::debt() {
   if (announced_at_) return 0ns;
   if (prepaid_ > 0ns) prepaid_ = forgive(prepaid_, clock_->stopped());
-  if (banked_ > 0ns) {
-    banked_ = forgive(banked_, clock_->stopped_at(banked_until_));
-    if (cursor_ >= banked_until_) banked_ = 0ns;
-  }
+  unseen_.spend_banked(cursor_, [&](Duration time, Instant until) { return forgive(time, clock_->stopped_at(until)); });
   const Duration owed = std::max(clock_->stopped() - paid_, 0ns);
-  return is_lenient() && activity_ != Activity::kPausing && owed < kBankedPeriods * period_ ? 0ns : owed;
+  const bool may_stand = activity_ != Activity::kPausing && unseen_.lets_debts_stand(cpu_time_);
+  return may_stand && owed < tuning::kBankedPeriods * period_ ? 0ns : owed;
 }
 
 // What another thread expects to have paid by then; zero if it has not said.
@@ -181,7 +133,8 @@ Duration Account::forecast_at(Instant time) const {
 
 Duration Account::debt_with_forecast() {
   const Duration owed = debt();
-  return banked_ > 0ns || is_lenient() || announced_at_ ? owed : std::max(owed, forecast_at(cursor_) - paid_);
+  const bool is_excused = unseen_.has_banked() || unseen_.lets_debts_stand(cpu_time_) || announced_at_;
+  return is_excused ? owed : std::max(owed, forecast_at(cursor_) - paid_);
 }
 
 void Account::end_pause(Duration overpaid) {
@@ -194,7 +147,7 @@ void Account::begin_call(Site site, bool outside_wait_expected) {
   call_ = {};
   const Rate* rate = outside_wait_expected ? rates_->find(site) : nullptr;
   if (rate != nullptr && rate->slice.get() == terms_.slice) {
-    publish({site, cursor_, 0ns, Duration::max(), paid_});
+    forecast_ticket_ = clock_->publish({site, cursor_, 0ns, Duration::max(), paid_});
   }
 }
 
@@ -213,7 +166,7 @@ void Account::end_announced_wait(bool ended_by_peer) {
 
 void Account::waited_for_peer(Duration waited) {
   forgive(waited, clock_->stopped());
-  blend(unseen_share_, false);
+  unseen_.saw_announced_wait();
 }
 
 bool Account::charge_call_by_rate(Site site, Duration time) {

@@ -2,8 +2,19 @@
 //
 // `paid` is the part of the world's stopped time that this thread has earned by running the target, or has sat out.
 // The thread's own virtual time is real time less `paid`. Pure: it reads no clock and makes no system call.
+//
+// The thread is in one of three states, which says what its time means:
+//
+//                begin_pause               begin_call
+//     pausing  <-------------  running  -------------->  in a call
+//              ------------->           <--------------
+//                 end_pause                 end_call
+//
+// Whenever the runtime is entered, it takes the same steps in this order: tell the time that has passed, `commit`,
+// pause for the `debt`, and `begin_stretch`.
 #pragma once
 
+#include "delay/unseen_waits.h"
 #include "delay/world_clock.h"
 
 namespace causal::delay {
@@ -11,12 +22,16 @@ namespace causal::delay {
 // What holds for one slice of a run.
 struct Terms {
   SliceId slice{};
-  double speedup = 0;
+  double speedup = 0;  // The largest of its targets'. Time in the others counts in proportion.
   Instant start;
   Duration forgiven{};  // The world's stopped time at `start`. Older debts are dropped.
 };
 
-enum class Finding { kElsewhere, kInTarget, kSpinning };
+// Where a sample fell.
+struct Hit {
+  double share = 0;  // The speedup of its target, as a share of the slice's. Zero outside every target.
+  bool is_spinning = false;
+};
 
 struct CallTime {
   Duration on_cpu{};
@@ -38,6 +53,8 @@ class Account {
   Duration cpu_time() const { return cpu_time_; }
   Site site() const { return site_; }
   Duration age() const { return age_; }
+  bool is_in_call() const { return activity_ == Activity::kInCall || activity_ == Activity::kInLateCall; }
+  const UnseenWaits& unseen_waits() const { return unseen_; }
 
   // Every moment is told once, in order, by one of these three.
   void ran_until(Instant time);
@@ -53,7 +70,7 @@ class Account {
   // that, or the time would count for whatever runs first in a stretch.
   void stood_still(Duration time) { age_ -= std::clamp(time, 0ns, age_); }
   // A sample that stands for `weight` of CPU time.
-  void sampled(Duration weight, Finding finding);
+  void sampled(Duration weight, Hit hit);
 
   // The profiler's own time, which is taken off the virtual clock.
   void discount_until(Instant time) { discount(advance(time)); }
@@ -63,8 +80,9 @@ class Account {
   void commit() { commit_as_of(cursor_); }
   void commit_as_of(Instant time);
   bool has_earnings_to_commit() const { return uncommitted_target_time_ > 0ns; }
-  void begin_stretch(Site site);
+  // Tells the others what the thread expects to earn before its next sample.
   void publish_forecast();
+  void begin_stretch(Site site) { site_ = site, age_ = 0ns, publish_forecast(); }
 
   // What the thread owes. Before it touches another thread, it must also wait for what others are earning now.
   Duration debt();
@@ -93,10 +111,6 @@ class Account {
   void begin_announced_wait();
   void end_announced_wait(bool ended_by_peer);
 
-  bool waits_unseen() const { return unseen_share_ > 0.5F; }
-  bool spins_briefly() const;
-  // Unseen waits are matched with charges to within a few periods, which must be short beside a slice.
-  bool needs_dense_samples() const { return waits_unseen() || cpu_time_ < dense_until_; }
   bool has_earned() const { return earned_in_ == terms_.slice; }
 
  private:
@@ -105,10 +119,7 @@ class Account {
   Duration advance(Instant time);
   Duration forgive(Duration waited, Duration up_to);
   Duration forecast_at(Instant time) const;
-  bool is_lenient() const { return cpu_time_ < lenient_until_; }
-  void publish(const Forecast& forecast);
-  void note_unseen_wait();
-  void bank(Duration unspent, bool fine_grained);
+  UnseenWaits::Moment moment() const { return {cursor_, cpu_time_, period_}; }
   const Rate* stretch_rate() const;
   Bands bands_by_rate(const Rate& rate) const;
   int last_young_band() const { return band_of(period_ * 5 / 2); }
@@ -130,16 +141,7 @@ class Account {
   Duration age_{};
   CallTime call_;
   std::optional<Instant> announced_at_;  // Virtual time.
-
-  // Waits that no wrapper announces: inline futexes and spin loops.
-  Duration banked_{};         // Time spent in them that has paid for nothing yet ...
-  Instant banked_until_;      // ... and may pay for what the world has stopped up to this moment.
-  Duration lenient_until_{};  // In CPU time.
-  Duration dense_until_{};    // The same.
-  Duration cpu_time_at_wake_{};
-  float unseen_share_ = 0;  // Of recent waits.
-  float spin_changes_ = 0;  // Share of recent samples that began or ended a spin.
-  bool was_spinning_ = false;
+  UnseenWaits unseen_;
 };
 
 }  // namespace causal::delay

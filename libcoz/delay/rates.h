@@ -50,6 +50,7 @@ struct alignas(64) Rate {
   Relaxed<Bands> known_bands;  // Those that have had enough samples. Others are charged by sample.
   Relaxed<Duration> lateness;  // Of samples, beyond what the runtime measures. Ages are counted without it.
   Relaxed<SliceId> slice;      // The shares are for this slice's target; in any other they are all zero.
+  Relaxed<bool> leads;         // It has a target of the largest speedup. There is one forecast, so only these make it.
   Relaxed<Bands> full_bands;   // Those in which the target has had every one of many samples.
   Relaxed<float> shares[kBands];
 

@@ -29,7 +29,7 @@ inline void detach_session(Session* session) { munmap(session, sizeof *session);
 inline Session* attach_session(const char* name) {
   if (name == nullptr) return nullptr;
   auto* const found = static_cast<Session*>(
-      session::map_shared_memory(session::take_address(name), sizeof(Session), session::Access::kReadWrite));
+      protocol::map_shared_memory(protocol::take_address(name), sizeof(Session), protocol::Access::kReadWrite));
   if (found == nullptr || found->layout == kLayout) return found;
   detach_session(found);
   return nullptr;

@@ -10,7 +10,7 @@
 #include "heap/chunked_table.h"
 #include "heap/sums.h"
 #include "loader/module_table.h"
-#include "session/shared_memory.h"
+#include "protocol/shared_memory.h"
 
 namespace causal::heap::shared {
 
@@ -37,7 +37,7 @@ struct Session {
   std::uint64_t sample_bytes;
   std::int32_t launcher;
   std::uint64_t pid_namespace;  // The inode of the launcher's.
-  session::MemoryAddress table_file;
+  protocol::MemoryAddress table_file;
   std::uint64_t table_file_size;
   std::atomic<std::uint64_t> table_bytes_taken;  // After the file's first piece. No piece is ever given out twice.
   // The offset of the newest ProcessHeap that the launcher has not seen, or 0. It heads a list of them all.

@@ -40,8 +40,8 @@ char* map_piece(std::uint64_t offset, std::uint64_t size) {
 }  // namespace
 
 bool open_table_file(shared::Session& session) {
-  long file = session::open_through_proc(session.table_file, session.table_file_size, session::Access::kReadWrite);
-  if (file < 0) file = session::open_through_socket(session.table_file, session::Access::kReadWrite);
+  long file = protocol::open_through_proc(session.table_file, session.table_file_size, protocol::Access::kReadWrite);
+  if (file < 0) file = protocol::open_through_socket(session.table_file, protocol::Access::kReadWrite);
   if (file < 0) return false;
   anchor = static_cast<char*>(address_from(kernel(SYS_mmap, 0, kPieceUnit, PROT_NONE, MAP_SHARED, file, 0)));
   kernel(SYS_close, file);

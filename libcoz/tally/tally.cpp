@@ -4,7 +4,7 @@
 #include <ctime>
 
 #include "include/coz.h"
-#include "session/shared_memory.h"
+#include "protocol/shared_memory.h"
 #include "tally/sheet.h"
 
 namespace causal::tally {
@@ -19,7 +19,7 @@ Sheet* sheet() {
   const char* address = std::getenv(kAddressVariable);
   if (address == nullptr) return nullptr;
   void* const memory =
-      session::map_shared_memory(session::take_address(address), sizeof(Sheet), session::Access::kReadWrite);
+      protocol::map_shared_memory(protocol::take_address(address), sizeof(Sheet), protocol::Access::kReadWrite);
   if (memory == nullptr) return nullptr;
   __atomic_store_n(&attached_sheet, static_cast<Sheet*>(memory), __ATOMIC_RELEASE);
   return static_cast<Sheet*>(memory);

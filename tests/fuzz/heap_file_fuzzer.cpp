@@ -1,13 +1,14 @@
-// clang-format off
-// sources: launcher/heap/reader.cpp launcher/heap/analysis.cpp launcher/heap/sites.cpp launcher/heap/growth.cpp launcher/heap/figures.cpp launcher/heap/json_report.cpp launcher/heap/json_text.cpp launcher/heap/text_report.cpp launcher/heap/pprof.cpp launcher/heap/folded.cpp launcher/cli/terminal.cpp
+// sources: launcher/tools/heap/reader.cpp launcher/tools/heap/analysis.cpp launcher/tools/heap/sites.cpp
+// sources: launcher/tools/heap/growth.cpp launcher/tools/heap/figures.cpp launcher/tools/heap/*_report.cpp
+// sources: launcher/tools/heap/pprof.cpp launcher/tools/heap/folded.cpp
+// sources: launcher/base/json/*.cpp launcher/base/terminal/*.cpp
 // libraries: -lfmt -lz
-// seeds: tests/launcher/heap
-// clang-format on
+// seeds: tests/launcher/tools/heap
 #include <sstream>
 
-#include "cli/error.h"
-#include "heap/reader.h"
-#include "heap/renderings.h"
+#include "base/error.h"
+#include "tools/heap/reader.h"
+#include "tools/heap/renderings.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace causal::heap;

@@ -1,4 +1,5 @@
 // sources: launcher/counters/records.cpp launcher/counters/address_spaces.cpp launcher/counters/machine.cpp
+// sources: launcher/base/proc/*.cpp launcher/base/files/small_file.cpp
 // libraries: -lfmt
 #include <cstdlib>
 

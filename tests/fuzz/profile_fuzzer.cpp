@@ -1,5 +1,6 @@
 // Whatever the bytes, they are refused with an Error or give a report, as text and as JSON, with no impossible number.
-// sources: launcher/profile/*.cpp launcher/analysis/*.cpp launcher/report/*.cpp launcher/cli/terminal.cpp
+// sources: launcher/profile/*.cpp launcher/analysis/*.cpp launcher/report/*.cpp launcher/base/terminal/*.cpp
+// sources: launcher/base/files/*.cpp launcher/base/json/*.cpp
 // libraries: -lfmt
 // seeds: tests/end_to_end/report
 #include <cmath>
@@ -9,7 +10,7 @@
 
 #include "analysis/analyse.h"
 #include "analysis/before.h"
-#include "cli/error.h"
+#include "base/error.h"
 #include "profile/reader.h"
 #include "report/report.h"
 

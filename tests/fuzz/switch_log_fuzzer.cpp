@@ -2,7 +2,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "sampling/switch_log.h"
+#include "runtime/sampling/switch_log.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
   std::uint16_t heads[4] = {};

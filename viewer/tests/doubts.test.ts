@@ -32,7 +32,7 @@ test("a withheld verdict shows its reason and no gain, among any number of notes
   await textOf(page.locator("h1")).toBe("No gain can be stated: the machine was too busy.");
   expect(await page.getByLabel("Doubts").innerText()).toBe("Verdicts are withheld, because the machine was too busy.");
   await textOf(page.locator("output")).toBe("the gain is withheld.");
-  expect(await page.locator("main").innerText()).not.toMatch(/Clear gain|would fall|levels off|\+\d+%|Slope/);
+  expect(await page.locator("main").innerText()).not.toMatch(/^Gain(: \+|$)|would fall|levels off|\+\d+%|Slope/m);
   await expectAccessible(page);
 });
 

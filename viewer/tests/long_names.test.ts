@@ -46,7 +46,7 @@ test("a saved plot has its line number, verdict and legend within its edges", as
   const page = await space.open(file);
   const svg = (await saved(page, page.getByText("Save SVG"))).toString();
   await page.setContent(`<body style="margin:0">${svg}`);
-  await textOf(page.locator("text")).toMatch(/cpp:1001 · Clear gain: \+\d+%.*server.cpp:11.*95% interval/);
+  await textOf(page.locator("text")).toMatch(/cpp:1001 · Gain: \+\d+%.*server.cpp:11.*95% interval/);
   const edges = await page.locator("text").evaluateAll((all) => all.map((text) => text.getBoundingClientRect().right));
   expect(Math.max(...edges)).toBeLessThanOrEqual(800);
 });

@@ -30,7 +30,7 @@ test("it opens with the answer, and gives each verdict in words", async () => {
   );
   await textOf(row(page, "server.cpp:8")).toMatch(/No gain.*45%/);
   await textOf(row(page, "server.cpp:9")).toContain("Contention");
-  await textOf(row(page, "server.cpp:10")).toContain("Not enough data yet");
+  await textOf(row(page, "server.cpp:10")).toContain("Not enough data");
   await textOf(page.getByLabel("Hot against worthwhile").locator("tbody tr").first()).toMatch(/log45%No gain/);
   await textOf(page.locator(".facts")).toMatch(/^ProgramappMachineImaginary CPU.*perf/);
 });
@@ -88,7 +88,7 @@ test("it switches to functions, and to the percentiles of a latency", async () =
   await textOf(page.locator("output")).toMatch(/^p50 latency would fall by (2[789]|3[0-3])%/);
   await button(page, "p99").click();
   await textOf(page.locator("output")).toMatch(/^p99 latency shows no clear change/);
-  expect(await page.locator(".detail").innerText()).not.toMatch(/Clear gain|Slope|levels off/);
+  expect(await page.locator(".detail").innerText()).not.toMatch(/^Gain(: \+|$)|Slope|levels off/m);
   await button(page, "Functions").click();
   await textOf(names(page)).toBe("serve");
 });
@@ -96,7 +96,7 @@ test("it switches to functions, and to the percentiles of a latency", async () =
 test("a plot saves as SVG and PNG, and the table as CSV", async () => {
   const page = await openExample();
   const svg = (await saved(page, button(page, "Save SVG"))).toString();
-  expect(svg).toMatch(/^<svg [^>]*xmlns=.*server.cpp:6 · Clear gain.*Gain for op \(throughput\)/s);
+  expect(svg).toMatch(/^<svg [^>]*xmlns=.*server.cpp:6 · Gain.*Gain for op \(throughput\)/s);
   expect(svg).not.toContain("var(--gain)");
   const png = await saved(page, button(page, "Save PNG"));
   expect([png.toString("latin1", 1, 4), png.readUInt32BE(16)]).toEqual(["PNG", 1600]);
@@ -131,7 +131,7 @@ test("a baseline is matched to lines that have moved", async () => {
   space.write("old.jsonl", simulatedProfile({ targets: exampleTargets(20), period: 400_000 }));
   const page = await space.open(space.plot("since.html", "--baseline", "old.jsonl"), {}, "#point=op (throughput)");
   await textOf(page.locator(".details")).toMatch(/Since the baseline, old.jsonl, .* from (399|40[01]) µs to 200 µs/);
-  await textOf(page.locator(".comparison")).toMatch(/In the baseline, at server.cpp:26: Clear gain: \+\d+% \(.* to /);
+  await textOf(page.locator(".comparison")).toMatch(/In the baseline, at server.cpp:26: Gain: \+\d+% \(.* to /);
 });
 
 test("twenty points on two hosts can each be chosen", async () => {

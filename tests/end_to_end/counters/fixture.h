@@ -4,8 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/files/small_file.h"
 #include "counters/counter_set.h"
-#include "process/procfs.h"
 #include "support/sandbox.h"
 
 namespace causal::testing {
@@ -39,7 +39,7 @@ class CommandTest : public ::testing::Test {
   static void expect_fields_of(const std::string& sample, const json& written) {
     const json fields = written.flatten();
     const json kept =
-        json::parse(process::read_small_file(source_dir() / "tests/end_to_end/counters/samples" / sample)).flatten();
+        json::parse(read_small_file(source_dir() / "tests/end_to_end/counters/samples" / sample)).flatten();
     for (const auto& [path, value] : kept.items()) EXPECT_TRUE(fields.contains(path)) << path;
   }
 

@@ -1,6 +1,6 @@
 // `causal tlb` and `causal split-lock`.
+#include "base/files/small_file.h"
 #include "fixture.h"
-#include "process/procfs.h"
 
 namespace causal::testing {
 namespace {
@@ -101,7 +101,7 @@ class SplitLock : public PerfCommandTest {
   // Where split locks are trapped or throttled, the time goes to the kernel, or the program dies. A virtual machine's
   // host may stop a whole CPU for seconds at each one, so there they are taken only on request.
   bool runs_split_locks() const {
-    const bool is_virtual = contains(process::read_small_file("/proc/cpuinfo"), " hypervisor");
+    const bool is_virtual = contains(read_small_file("/proc/cpuinfo"), " hypervisor");
     if (is_virtual && std::getenv("CAUSAL_TEST_SPLIT_LOCKS") == nullptr) return false;
     const json mode = search("--- true")["policy"]["mode"];
     return mode == "undetected" || mode == "off";

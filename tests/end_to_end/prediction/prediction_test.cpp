@@ -119,7 +119,8 @@ TEST_F(Prediction, LatencyIsMeasuredInAProgramBuiltWithCozsHeader) {
 
 TEST_F(Prediction, TheRustCratesExampleNamesTheUsersLineForTimeInTheStandardLibrary) {
   box.must(
-      "cp -r $SOURCE/libcoz/rust crate; cd crate; cargo test --offline --doc && cargo build --offline --release "
+      "cp -r $SOURCE/libcoz/bindings/rust crate; cd crate; cargo test --offline --doc && cargo build --offline "
+      "--release "
       "--example sorter");
   EXPECT_EQ(box.must("causal run --- crate/target/release/examples/sorter 2"), "sorted: true\n");
   const std::string line = box.must("grep -n '// HOT' crate/examples/sorter.rs | cut -d: -f1 | tr -d '\n'");

@@ -62,6 +62,8 @@ struct MadeRun {
                                        scaled(kSlice, factor),
                                        static_cast<std::uint64_t>(ran.count() / 100'000),
                                        ran,
+                                       0,
+                                       0,
                                        {{"op", 100, span}},
                                        {{"wait", 100, 100, span, {{span / 100, 100}}}},
                                        i < marked ? profile::Mark::kThrottled : profile::Mark::kNone});

@@ -1,2 +1,2 @@
-causal_test(run_tests nlohmann_json::nlohmann_json)
+causal_test(run_tests local_run)
 add_dependencies(run_tests causal coz)

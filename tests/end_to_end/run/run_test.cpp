@@ -118,12 +118,14 @@ TEST(Run, TheProgramGoesOnWhenTheDiskFills) {
   EXPECT_THAT(outcome.out, HasSubstr("the profile cannot be written"));
 }
 
-TEST(Run, NoExperimentSpansAStop) {
+TEST(Run, NoExperimentThatCountsSpansAStop) {
   const Profiled box;
   box.build(kUntilTold);
   box.must("set -m; causal run --- ./app &\n" + kAwaitExperiments +
            "kill -STOP -$!; sleep 2; kill -CONT -$!; touch go; set +m; wait -f $!");
-  EXPECT_LT(std::stod(box.must("grep -o '\"span\":[0-9]*' profile.jsonl | cut -d: -f2 | sort -n | tail -1")), 2e9);
+  const std::string longest =
+      R"(grep -v '"mark":"interrupted"' profile.jsonl | grep -o '"duration":[0-9]*' | cut -d: -f2 | sort -n | tail -1)";
+  EXPECT_LT(std::stod(box.must(longest)), 2e9);
 }
 
 TEST(Run, AShortStopIsNeitherRunTimeNorTheTimeOfALineThatSleeps) {

@@ -68,12 +68,11 @@ TEST(Analysis, ACurveThatRisesAndFallsRanksByItsPeak) {
   EXPECT_NEAR(finding.best_gain.value, 0.2, 0.01);
 }
 
-TEST(Analysis, ASpeedupWhoseOnlyExperimentStalledIsShownButNotFitted) {
+TEST(Analysis, ASpeedupWhoseOnlyExperimentStalledIsLeftOut) {
   const Finding finding = analysed(curve_of("a.c:1", 0.5) + slice("a.c:1", 0.55, 4000)).points.at(0).targets.at(0);
   EXPECT_NEAR(finding.slope.value, 0.5, 0.01);
-  ASSERT_EQ(finding.curve.size(), 12);
-  EXPECT_EQ(finding.curve[6].speedup, 0.55);
-  EXPECT_FALSE(finding.curve[6].gain.interval);
+  ASSERT_EQ(finding.curve.size(), 11);
+  EXPECT_EQ(finding.curve[6].speedup, 0.6);
 }
 
 TEST(Analysis, ARareSlowPathOnTheTargetIsNoStall) {
@@ -90,23 +89,32 @@ TEST(Analysis, ARareSlowPathOnTheTargetIsNoStall) {
   }
 }
 
-// Every 25th slice of each sort takes `stall` microseconds more for each visit, on another line.
-Report with_rare_stalls(double stall) {
+// Of 200 slices of each sort, `stalls` take `length` microseconds more for each visit, on another line.
+Report with_stalls(int stalls, double length) {
   std::string text;
   for (int i = 0; i < 400; ++i) {
-    text += slice("a.c:1", i % 2 * 0.5, 1000 * jitter(i) - i % 2 * 300 + (i % 50 / 2 == 7 ? stall : 0), "run=r");
+    const double stall = i / 2 % (200 / stalls) == 7 ? length : 0;
+    text += slice("a.c:1", i % 2 * 0.5, 1000 * jitter(i) - i % 2 * 300 + stall, "run=r");
   }
   return analysed(text);
 }
 
-TEST(Analysis, ShortStallsAreLeftOutAndNoted) {
-  const Report report = with_rare_stalls(2000);
-  EXPECT_NEAR(report.points.at(0).targets.at(0).curve.at(1).gain.value, 0.3, 0.003);
-  EXPECT_THAT(report.notes, ElementsAre(HasSubstr("Rare stalls took 7%")));
+double gain_of(const Report& report) { return report.points.at(0).targets.at(0).curve.at(1).gain.value; }
+
+TEST(Analysis, AFewStallsAreLeftOutAndNoted) {
+  const Report report = with_stalls(4, 4000);
+  EXPECT_NEAR(gain_of(report), 0.3, 0.003);
+  EXPECT_THAT(report.notes, ElementsAre(HasSubstr("Rare stalls took 9%")));
 }
 
-TEST(Analysis, RarePausesThatTakeMuchOfTheTimeAreThePrograms) {
-  EXPECT_NEAR(with_rare_stalls(25'000).points.at(0).targets.at(0).curve.at(1).gain.value, 0.15, 0.02);
+TEST(Analysis, StallsThatKeepComingAreThePrograms) {
+  const Report report = with_stalls(8, 2000);
+  EXPECT_NEAR(gain_of(report), 300.0 / 1080, 0.003);
+  EXPECT_THAT(report.notes, ElementsAre());
+}
+
+TEST(Analysis, AFewStallsThatTakeMuchOfTheTimeAreThePrograms) {
+  EXPECT_NEAR(gain_of(with_stalls(4, 50'000)), 0.15, 0.02);
 }
 
 TEST(Analysis, CozLinesThatRunInPartOfTheRunAreScaledDown) {
@@ -115,6 +123,27 @@ TEST(Analysis, CozLinesThatRunInPartOfTheRunAreScaledDown) {
   text += "runtime\ttime=4000000000\nsamples\tlocation=a.c:1\tcount=1500\n";
   text += "runtime\ttime=8000000000\nsamples\tlocation=a.c:1\tcount=2000\n";
   EXPECT_NEAR(analysed(text).points.at(0).targets.at(0).slope.value, 0.25, 0.005);
+}
+
+TEST(Analysis, TheSlicesInWhichCozSawNoWorkDoneAreNoBaselines) {
+  std::string text;
+  for (int run = 0; run < 20; ++run) {
+    text += fmt::format("startup\ttime={}000000000\n", run + 1);
+    for (int i = 0; i < 20; ++i) text += slice("a.c:1", i % 2 * 0.5, 1000 * jitter(i) - i % 2 * 100);
+    text += "experiment\tselected=a.c:2\tspeedup=0\tduration=8000000000\nthroughput-point\tname=op\tdelta=0\n";
+  }
+  EXPECT_NEAR(gain_of(analysed(text)), 0.1, 0.01);
+}
+
+TEST(Analysis, WorkThatKeepsStepWithARealTimeScheduleIsJudgedByRealTime) {
+  std::string text;
+  for (int i = 0; i < 20; ++i) {
+    text += fmt::format(
+        "experiment\tselected=a.c:1\tspeedup={0}\tduration={1}\trun=r\n"
+        "throughput-point\tname=op\tvisits=10\tspan={1}\tpaced-span=1000000\tdelta=10\n",
+        i % 2 * 0.5, 1'000'000 - i % 2 * 400'000);
+  }
+  EXPECT_NEAR(analysed(text).points.at(0).targets.at(0).best_gain.value, 0, 1e-6);
 }
 
 TEST(Analysis, CozLatencyFollowsLittlesLawAndLowerIsAGain) {

@@ -2,10 +2,10 @@
 
 #include <random>
 
-#include "bench/command_text.h"
-#include "bench/gate.h"
-#include "bench/stopping_rule.h"
-#include "cli/error.h"
+#include "base/error.h"
+#include "tools/bench/command_text.h"
+#include "tools/bench/gate.h"
+#include "tools/bench/stopping_rule.h"
 
 namespace causal::bench {
 namespace {

@@ -1,7 +1,7 @@
 // The timer method's reasoning, on samples that are made up for code of this program. No split lock is ever taken.
 #if defined(__x86_64__)
 
-#include "split_lock/evidence.h"
+#include "tools/split_lock/evidence.h"
 
 #include <gtest/gtest.h>
 #include <sys/mman.h>

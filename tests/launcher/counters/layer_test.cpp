@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "cli/error.h"
+#include "base/error.h"
 #include "counters/counter_set.h"
 #include "counters/opening.h"
 #include "counters/sampler.h"

@@ -1,12 +1,12 @@
 // What tlb and split-lock know about processors, as pure functions.
 #include <gtest/gtest.h>
 
-#include "split_lock/locked_access.h"
-#include "split_lock/model_events.h"
-#include "split_lock/policy.h"
-#include "tlb/events.h"
-#include "tlb/huge_pages.h"
-#include "tlb/shootdowns.h"
+#include "tools/split_lock/locked_access.h"
+#include "tools/split_lock/model_events.h"
+#include "tools/split_lock/policy.h"
+#include "tools/tlb/events.h"
+#include "tools/tlb/huge_pages.h"
+#include "tools/tlb/shootdowns.h"
 
 namespace causal {
 namespace {

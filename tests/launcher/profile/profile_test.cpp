@@ -5,7 +5,7 @@
 
 #include <sstream>
 
-#include "cli/error.h"
+#include "base/error.h"
 #include "profile/reader.h"
 #include "profile/source_hash.h"
 #include "profile/writer.h"
@@ -129,7 +129,7 @@ TEST(SourceHash, IsFnvAndIgnoresCarriageReturns) {
 
 const Target kTarget{TargetKind::kFunction, "/src/é \"a\".c:7", "f\t<\n>\\t"};
 const Experiment kExperiment{
-    kTarget, 0.25, 5us, 1us, 3, 400ns, {{"a\tb=c", 7, 800ns}}, {{"wait", 5, 4, 600ns, {{100ns, 3}, {300ns, 1}}}}};
+    kTarget, 0.25, 5us, 1us, 3, 400ns, 2, 1, {{"a\tb=c", 7, 800ns}}, {{"wait", 5, 4, 600ns, {{100ns, 3}, {300ns, 1}}}}};
 
 class Written : public ::testing::TestWithParam<Format> {
  protected:

@@ -64,7 +64,7 @@ TEST(Text, NamesAndNotesStayText) {
   report.points[0].point.name = "\033[31m";
   report.notes = {"\033[1m"};
   EXPECT_THAT(to_text(report, {}), Not(HasSubstr("\033")));
-  EXPECT_THAT(to_text(report, {.colour = true}), HasSubstr("\033[32mgains"));
+  EXPECT_THAT(to_text(report, {.colour = true}), HasSubstr("\033[32mgain"));
 }
 
 TEST(Text, ContentionAndHotLinesThatGainNothingAreShownBeyondTheTop) {
@@ -118,7 +118,7 @@ TEST(Markdown, HasATableInWhichNamesStayText) {
 TEST(EditorRows, GiveTheWholePathOfEachTargetThatHasAVerdict) {
   const analysis::Report report =
       report_of({target("/p/a.c:1", "", Verdict::kGain, 0.5), target("/p/a.c:2", "", Verdict::kNotEnoughData, 0.1)});
-  EXPECT_EQ(to_editor_rows(report, 0), "/p/a.c:1: gains: 50.0% ±1.0 for \"op\" if it took no time\n");
+  EXPECT_EQ(to_editor_rows(report, 0), "/p/a.c:1: gain: 50.0% ±1.0 for \"op\" if it took no time\n");
 }
 
 TEST(Sparkline, RisesFallsAndStopsWhereMeasurementsDo) {

@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "cli/error.h"
+#include "base/error.h"
 #include "sample_program.h"
 #include "symbols/elf_file.h"
 #include "symbols/executable.h"

@@ -1,53 +1,16 @@
+#include "delay/account.h"
+
 #include <gtest/gtest.h>
-#include <rapidcheck.h>
+
+#include <cmath>
+#include <memory>
+#include <random>
 
 #include "delay/beat_detector.h"
 #include "delay/pace_detector.h"
-#include "libcoz/delay/simulation.h"
 
 namespace causal::delay {
 namespace {
-
-using Programs = std::vector<std::vector<Step>>;
-
-// Two threads meet, after which the first does some more alone. The target's stretch begins at step 4 of the first.
-Programs meeting(int target, Step other, int serial) {
-  return {{{Step::kTarget, target}, {Step::kWait, 0}, {Step::kWork, serial}, {Step::kVisit}, {Step::kPost, 1}},
-          {other, {Step::kPost, 0}, {Step::kWait, 1}}};
-}
-
-double gain(const Programs& programs, double speedup, Duration period, bool with_rate, Duration time = 100ms) {
-  Simulation baseline(programs, 0, period), faster(programs, speedup, period);
-  if (with_rate) faster.teach_rate(0, 4);
-  baseline.run(time / 4);
-  faster.run(time);
-  return 1 - faster.cost() / baseline.cost();
-}
-
-TEST(Schedules, ASerialProgramGainsItsShare) {
-  EXPECT_NEAR(gain({{{Step::kTarget, 600}, {Step::kWork, 399}, {Step::kVisit}}}, 0.5, 50us, false), 0.3, 0.01);
-}
-
-TEST(Schedules, TheGainStopsWhereAnotherThreadBecomesTheSlowest) {
-  const Programs programs = meeting(2000, {Step::kWork, 1200}, 500);
-  EXPECT_NEAR(gain(programs, 0.3, 50us, false), 600.0 / 2500, 0.015);
-  EXPECT_NEAR(gain(programs, 0.7, 50us, false), 800.0 / 2500, 0.015);
-}
-
-TEST(Schedules, ALineOffTheCriticalPathGainsNothing) {
-  EXPECT_NEAR(gain(meeting(1000, {Step::kWork, 1500}, 100), 0.7, 50us, false), 0, 0.015);
-}
-
-TEST(Schedules, ASleepDoesNotShrink) {
-  EXPECT_NEAR(gain(meeting(2000, {Step::kSleep, 1200}, 500), 0.7, 50us, false), 800.0 / 2500, 0.015);
-}
-
-TEST(Schedules, RoundsShorterThanASampleAreRightByRateAndWrongByLumps) {
-  const Programs programs = meeting(200, {Step::kWork, 120}, 50);
-  EXPECT_NEAR(gain(programs, 0.3, 1ms, true), 60.0 / 253, 0.01);
-  EXPECT_NEAR(gain(programs, 0.7, 1ms, true), 80.0 / 253, 0.01);
-  EXPECT_LT(gain(programs, 0.3, 1ms, false), 60.0 / 253 - 0.05);
-}
 
 class OneAccount : public ::testing::Test {
  protected:
@@ -83,11 +46,11 @@ TEST_F(OneAccount, LateInAStretchOnlyABandThatTheTargetFillsIsChargedByRate) {
   rate.shares[full].set(1);
   rate.shares[mixed].set(0.5);
   account.ran_until(at(3000));
-  account.sampled(500us, Finding::kInTarget);
+  account.sampled(500us, {.share = 1});
   account.ran_until(at(6000));
   const Duration by_rate = (end_of_band(full) - end_of_band(full - 1)) / 2;
   EXPECT_NEAR(ratio(account.paid(), by_rate), 1, 0.001);
-  account.sampled(500us, Finding::kInTarget);
+  account.sampled(500us, {.share = 1});
   EXPECT_NEAR(ratio(account.paid() - by_rate, 250us), 1, 0.001);
 }
 
@@ -140,7 +103,7 @@ TEST_F(OneAccount, AnUnseenWaitPaysOneForOneUpToTheWake) {
 TEST_F(OneAccount, SpinningIsWaiting) {
   clock->lift(at(100), 700us);
   account.ran_until(at(500));
-  account.sampled(500us, Finding::kSpinning);
+  account.sampled(500us, {.is_spinning = true});
   EXPECT_EQ(account.debt(), 200us);
 }
 
@@ -148,11 +111,11 @@ TEST_F(OneAccount, AWaitThatNoWrapperSawAsksForDenseSamplesForAWhile) {
   account.begin_call(Site{3}, false);
   account.blocked_until(at(100));
   account.waited_for_peer(account.end_call().blocked);
-  EXPECT_FALSE(account.needs_dense_samples());
+  EXPECT_FALSE(account.unseen_waits().need_dense_samples(account.cpu_time()));
   account.blocked_until(at(200));
-  EXPECT_TRUE(account.needs_dense_samples());
+  EXPECT_TRUE(account.unseen_waits().need_dense_samples(account.cpu_time()));
   account.ran_until(at(100'000));
-  EXPECT_FALSE(account.needs_dense_samples());
+  EXPECT_FALSE(account.unseen_waits().need_dense_samples(account.cpu_time()));
 }
 
 TEST_F(OneAccount, DebtsOfAnEarlierSliceAreDropped) {
@@ -188,49 +151,6 @@ TEST(PaceDetector, TellsAScheduleFromALength) {
   }
   EXPECT_TRUE(on_schedule);
   EXPECT_FALSE(by_length);
-}
-
-class Properties : public ::testing::Test {
- protected:
-  Properties() { setenv("RC_PARAMS", "seed=1 max_success=40", 1); }
-
-  static Programs any_programs() {
-    const auto length = [] { return *rc::gen::resize(100, rc::gen::inRange(1, 400)); };
-    const int target = length(), serial = length();
-    return meeting(target, {*rc::gen::element(Step::kWork, Step::kSleep, Step::kTarget), length()}, serial);
-  }
-
-  static Simulation any_run(double speedup) {
-    Simulation simulation(any_programs(), speedup, *rc::gen::element(20us, 100us), *rc::gen::arbitrary<unsigned>());
-    simulation.teach_rate(0, 4);
-    simulation.run(8ms);
-    return simulation;
-  }
-
-  static double any_speedup() { return *rc::gen::element(0.1, 0.5, 0.9, 1.0); }
-};
-
-TEST_F(Properties, NoSpeedupInsertsNothing) {
-  EXPECT_TRUE(rc::check([] {
-    const Simulation run = any_run(0);
-    RC_ASSERT(run.stopped() + run.paused(0) + run.paused(1) == 0ns);
-  }));
-}
-
-TEST_F(Properties, VirtualTimeNeverRunsBackwards) {
-  EXPECT_TRUE(rc::check([] {
-    const Simulation run = any_run(any_speedup());
-    RC_ASSERT(std::is_sorted(run.visits().begin(), run.visits().end()));
-    RC_ASSERT(run.largest_step_back() == 0ns);
-  }));
-}
-
-TEST_F(Properties, NoDelayIsPaidTwice) {
-  EXPECT_TRUE(rc::check([] {
-    const Simulation run = any_run(any_speedup());
-    constexpr Duration kForecastReach = 200us;
-    RC_ASSERT(std::max(run.paused(0), run.paused(1)) <= run.stopped() + kForecastReach);
-  }));
 }
 
 }  // namespace

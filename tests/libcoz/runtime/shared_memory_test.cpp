@@ -2,14 +2,14 @@
 
 #include <memory>
 
-#include "sampling/overflow_log.h"
-#include "sampling/switch_log.h"
-#include "session/progress.h"
+#include "protocol/progress.h"
+#include "runtime/sampling/overflow_log.h"
+#include "runtime/sampling/switch_log.h"
 
 namespace causal {
 namespace {
 
-using session::Requests;
+using protocol::Requests;
 
 Instant at(int microseconds) { return Instant(microseconds * 1us); }
 
@@ -45,10 +45,10 @@ TEST(Requests, EndByIdThenByOwnTicketThenOldestFirst) {
 }
 
 TEST(Points, AreSharedByNameAndKindUpToALimit) {
-  const auto points = std::make_unique<session::Points>();
+  const auto points = std::make_unique<protocol::Points>();
   EXPECT_EQ(points->find_or_add("op", false), points->find_or_add("op", false));
   EXPECT_NE(points->find_or_add("op", false), points->find_or_add("op", true));
-  for (std::size_t i = 2; i < session::Points::kCapacity; ++i)
+  for (std::size_t i = 2; i < protocol::Points::kCapacity; ++i)
     EXPECT_NE(points->find_or_add(std::to_string(i).c_str(), false), nullptr);
   EXPECT_EQ(points->find_or_add("one more", false), nullptr);
 }

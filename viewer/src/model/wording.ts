@@ -5,10 +5,10 @@ import { clipped, labels, type Namer } from "./names";
 import type { Doubt, Finding, Kind, Point, Target, Verdict } from "./report";
 
 const VERDICTS: Record<Verdict, string> = {
-  gain: "Clear gain",
+  gain: "Gain",
   contention: "Contention",
   "no-gain": "No gain",
-  "not-enough-data": "Not enough data yet",
+  "not-enough-data": "Not enough data",
 };
 
 export const verdictName = ({ verdict, doubt }: Finding) => (doubt ? "Withheld" : VERDICTS[verdict]);

@@ -1,0 +1,101 @@
+#include "analysis/estimator.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <set>
+#include <tuple>
+
+#include "analysis/finding.h"
+#include "analysis/stalls.h"
+
+namespace causal::analysis {
+namespace {
+
+using AllEvidence = std::map<profile::TargetId, Evidence>;
+
+AllEvidence gather_evidence(const profile::Profile& profile, const Series& series, const Baselines& baselines,
+                            profile::TargetKind kind) {
+  std::map<profile::TargetId, std::vector<const Observation*>> experiments;
+  std::map<const profile::Run*, std::set<profile::TargetId>> sped_up;
+  for (const Observation& observation : series) {
+    if (observation.is_baseline()) continue;
+    const profile::TargetId target = observation.slice->target;
+    sped_up[observation.run].insert(target);
+    if (profile[target].kind == kind) experiments[target].push_back(&observation);
+  }
+  AllEvidence evidence;
+  for (const auto& [target, observations] : experiments) {
+    std::vector<Comparison> comparisons = compare(observations, baselines);
+    // Coz waits for even its only line to run, so that line is not tried evenly.
+    const bool only_target = std::ranges::all_of(
+        observations, [&](auto* one) { return sped_up[one->run].size() == 1 && !one->run->from_coz; });
+    if (!comparisons.empty()) evidence.try_emplace(target, std::move(comparisons), only_target);
+  }
+  return evidence;
+}
+
+bool cannot_be_told_apart(const Finding& leader, const Finding& other) {
+  const auto reach = [](const Bounded& gain) { return gain.interval ? gain.value - gain.interval->low : 0; };
+  return other.verdict == Verdict::kGain && std::abs(leader.best_gain.value - other.best_gain.value) <=
+                                                std::hypot(reach(leader.best_gain), reach(other.best_gain));
+}
+
+// Among targets that cannot be told apart, the first is the luckiest. So each half of the blocks chooses among them by
+// itself. Unless both choose the leader, the half that favours it less states its gain.
+// A short run has too few blocks for that.
+template <class JudgeHalf>
+void restate_leader(std::vector<Judgement>& ranked, JudgeHalf judge_half) {
+  if (ranked.empty()) return;
+  Finding& leader = ranked.front().finding;
+  const std::array halves{judge_half(leader.id, 0), judge_half(leader.id, 1)};
+  if (!halves[0] || !halves[1]) return;
+  const auto is_beaten_in = [&](std::size_t half) {
+    return std::any_of(ranked.begin() + 1, ranked.end(), [&](const Judgement& rival) {
+      if (!cannot_be_told_apart(leader, rival.finding)) return false;
+      const std::optional<Judgement> own = judge_half(rival.finding.id, half);
+      return own && own->finding.best_gain.value > halves.at(half)->finding.best_gain.value;
+    });
+  };
+  const Finding& stated =
+      std::ranges::min_element(halves, {}, [](auto& half) { return half->finding.best_gain.value; })->value().finding;
+  if (stated.verdict != Verdict::kGain || (!is_beaten_in(0) && !is_beaten_in(1))) return;
+  leader.slope = stated.slope;
+  leader.best_gain = stated.best_gain;
+  leader.best_speedup = stated.best_speedup;
+  leader.levels_off_at = stated.levels_off_at;
+}
+
+}  // namespace
+
+Estimates estimate(const profile::Profile& profile, const Series& series, profile::TargetKind kind) {
+  if (series.empty()) return {};
+  const profile::PointKind point_kind = profile[series.front().seen->point].kind;
+  // A latency's tail is made of its stalls.
+  const SteadySeries steady =
+      point_kind == profile::PointKind::kLatency ? SteadySeries{series} : without_stalls(series);
+  const Baselines baselines(steady.series);
+  const AllEvidence evidence = gather_evidence(profile, steady.series, baselines, kind);
+  Scatter pooled;
+  for (const auto& [target, one] : evidence) pooled += one.scatter();
+
+  std::vector<Judgement> ranked;
+  for (const auto& [target, one] : evidence) {
+    std::optional<Judgement> judgement = one.judge(pooled, baselines, point_kind);
+    if (judgement) ranked.emplace_back(std::move(*judgement)).finding.target = profile[target];
+  }
+  std::ranges::sort(ranked, [](const Judgement& a, const Judgement& b) {
+    return std::tie(b.standing.tier, b.standing.score, a.finding.target.location) <
+           std::tie(a.standing.tier, a.standing.score, b.finding.target.location);
+  });
+  restate_leader(ranked, [&](profile::TargetId target, std::size_t parity) {
+    const std::optional<Evidence> half = evidence.at(target).half(parity);
+    return half ? half->judge(pooled, baselines, point_kind) : std::nullopt;
+  });
+
+  Estimates estimates{{}, baselines.mean_cost(), steady.stalled_share};
+  for (Judgement& judgement : ranked) estimates.findings.push_back(std::move(judgement.finding));
+  return estimates;
+}
+
+}  // namespace causal::analysis

@@ -1,0 +1,132 @@
+#include "commands/run_flags.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <sstream>
+
+#include "base/error.h"
+#include "profile/target.h"
+
+namespace causal::commands {
+namespace {
+
+constexpr double kDefaultPrecision = 2;
+
+using profile::TargetKind;
+using run::Place;
+
+[[noreturn]] void refuse(const std::string& cause, const std::string& remedy) {
+  throw Error(cause, remedy, exit_status::kUsage);
+}
+
+Duration seconds_of(const char* flag, double seconds, double least) {
+  constexpr double kYear = 365 * 24 * 3600.0;
+  if (!(seconds >= least && seconds <= kYear))
+    refuse(fmt::format("{} {} is out of range", flag, seconds), "Give a number of seconds, up to a year.");
+  return scaled(1s, seconds);
+}
+
+double speedup_of(double percent) {
+  if (!(percent >= 0 && percent <= 100))
+    refuse(fmt::format("a speedup of {}% is out of range", percent), "Give a percentage from 0 to 100.");
+  return percent / 100;
+}
+
+std::vector<double> parse_speedups(const std::string& list) {
+  std::vector<double> speedups;
+  std::istringstream items(list);
+  for (std::string item; std::getline(items, item, ',');) {
+    std::erase_if(item, [](char c) { return c == ' ' || c == '%'; });
+    double percent = 0;
+    const auto [end, error] = std::from_chars(item.data(), item.data() + item.size(), percent);
+    if (error != std::errc() || end != item.data() + item.size())
+      refuse(fmt::format("--speedups {} is not a list of numbers", list), "Write it as in --speedups 0,30,70.");
+    speedups.push_back(speedup_of(percent));
+  }
+  std::sort(speedups.begin(), speedups.end());
+  speedups.erase(std::unique(speedups.begin(), speedups.end()), speedups.end());
+  return speedups;
+}
+
+}  // namespace
+
+std::vector<cli::Option> RunFlags::scope_options() {
+  return {
+      {"-b,--binary-scope", "PATTERN",
+       "Profile these binaries; % matches anything, and MAIN is the executable (default: all but the system's). "
+       "Repeatable.",
+       &scope.binaries},
+      {"-s,--source-scope", "PATTERN",
+       "Profile these source files (default: all but the system's and the toolchain's). Repeatable.", &scope.sources},
+      {"--exclude", "PATTERN",
+       "Leave out these binaries or source files; their time goes to their callers. Repeatable.", &scope.excluded},
+      {"--warmup", "SECONDS", "Skip this much of the start.", &warmup},
+  };
+}
+
+std::vector<cli::Option> RunFlags::all_options() {
+  std::vector<cli::Option> options = {
+      {"-o,--output", "FILE",
+       "Append to this profile; %h, %p and %r stand for host, process and rank (default: profile.jsonl).", &output},
+      {"--label", "TEXT", "Name this build or load, so that the report keeps it apart from others.", &label},
+      {"-p,--progress", "PLACE", "Count visits to FILE:LINE or to a function, by a hardware breakpoint. Repeatable.",
+       &progress},
+      {"--end-to-end", "", "Measure the time of the whole run, which needs no progress point.", &end_to_end},
+      {"--runs", "N", "Run the program this many times, carrying over what was learned (default: 1).", &runs},
+      {"--duration", "SECONDS", "End the program after this long.", &duration},
+      {"--until-sure", "", "End the program once the leaders are known to --precision.", &until_sure},
+      {"--precision", "POINTS", "For --until-sure, the reach of a 95% interval in percentage points (default: 2).",
+       &precision},
+      {"--by",
+       "KIND",
+       "Speed up lines, functions with their callees, files, or classes of wait (default: line). Repeatable.",
+       &by,
+       {"line", "function", "file", "wait"}},
+      {"--fixed-line", "FILE:LINE", "Speed up only this line. Repeatable.", &fixed_lines},
+      {"--fixed-function", "NAME", "Speed up only this function, with its callees. Repeatable.", &fixed_functions},
+      {"--fixed-speedup", "PERCENT", "Try only this speedup, against baselines.", &fixed_speedup},
+      {"--speedups", "LIST", "Try only these speedups, as in 0,30,70.", &speedups},
+  };
+  for (cli::Option& option : scope_options()) options.push_back(std::move(option));
+  options.push_back({"--sampler",
+                     "KIND",
+                     "Sample by perf events, or by CPU timers alone (default: auto, perf where it is allowed).",
+                     &sampler,
+                     {"auto", "perf", "timer"}});
+  options.push_back({"--legacy-format", "", "Write Coz's older format (default file: profile.coz).", &legacy_format});
+  options.push_back({"-v,--verbose", "", "Print each experiment as it ends.", &verbose});
+  return options;
+}
+
+run::Options RunFlags::options() const {
+  run::Options options{.scope = scope, .kinds = {}, .end_to_end = end_to_end};
+  for (const std::string& text : fixed_lines) {
+    options.fixed.push_back(Place::parse(text));
+    if (!options.fixed.back().line)
+      refuse(fmt::format("--fixed-line {} is not FILE:LINE", text),
+             "Write it as in main.cpp:42, or use --fixed-function.");
+    options.kinds.insert(TargetKind::kLine);
+  }
+  for (const std::string& name : fixed_functions) {
+    options.fixed.push_back({name});
+    options.kinds.insert(TargetKind::kFunction);
+  }
+  for (const std::string& kind : by) options.kinds.insert(*profile::target_kind_named(kind));
+  if (options.kinds.empty()) options.kinds = {TargetKind::kLine};
+  for (const std::string& text : progress) options.progress.push_back(Place::parse(text));
+  if (fixed_speedup && !speedups.empty()) refuse("--fixed-speedup and --speedups are both given", "Keep one of them.");
+  options.speedups = fixed_speedup ? std::vector{speedup_of(*fixed_speedup)} : parse_speedups(speedups);
+  options.warmup = seconds_of("--warmup", warmup.value_or(0), 0);
+  if (runs.value_or(1) < 1) refuse(fmt::format("--runs {} is out of range", *runs), "Give a count of at least 1.");
+  if (!(precision.value_or(1) > 0))
+    refuse(fmt::format("--precision {} is out of range", *precision), "Give a number of percentage points above 0.");
+  if (end_to_end && !progress.empty())
+    refuse("--end-to-end and --progress are both given", "Keep one of them: each says what is measured.");
+  if (duration) options.time_limit = seconds_of("--duration", *duration, 1e-3);
+  if (until_sure) options.precision = precision.value_or(kDefaultPrecision) / 100;
+  return options;
+}
+
+}  // namespace causal::commands

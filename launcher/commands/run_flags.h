@@ -1,0 +1,29 @@
+// The flags of `causal run`, and the options that they make. `causal points` shares some.
+#pragma once
+
+#include "base/cli/command.h"
+#include "run/options.h"
+
+namespace causal::commands {
+
+struct RunFlags {
+  std::string output, label;
+  symbols::Scope scope;
+  cli::Words by, fixed_lines, fixed_functions, progress;
+  std::string speedups;
+  std::string sampler = "auto";
+  std::optional<double> fixed_speedup, duration, warmup, precision;
+  std::optional<std::int64_t> runs;
+  bool end_to_end = false;
+  bool until_sure = false;
+  bool legacy_format = false;
+  bool verbose = false;
+
+  std::vector<cli::Option> scope_options();
+  std::vector<cli::Option> all_options();
+
+  // Throws Error for a value that makes no sense.
+  run::Options options() const;
+};
+
+}  // namespace causal::commands

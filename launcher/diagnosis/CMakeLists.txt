@@ -1,1 +1,0 @@
-launcher_component(diagnosis cli process)

@@ -1,1 +1,0 @@
-launcher_component(experiments cli process symbols profile diagnosis)

@@ -1,0 +1,1 @@
+launcher_component(injection symbols)

@@ -1,1 +1,0 @@
-launcher_component(process cli)

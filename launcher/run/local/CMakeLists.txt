@@ -1,0 +1,1 @@
+launcher_component(local_run run injection diagnosis)

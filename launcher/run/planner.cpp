@@ -1,0 +1,112 @@
+#include "run/planner.h"
+
+#include <cmath>
+#include <numeric>
+
+#include "run/tuning.h"
+
+namespace causal::run {
+
+std::vector<TargetId> candidates(const Options& options, const Targets& targets, const Recording& recording) {
+  if (!options.fixed.empty()) return {targets.fixed().begin(), targets.fixed().end()};
+  std::vector<TargetId> sampled = recording.hottest();
+  // A whole run spans every phase of the program.
+  if (!options.end_to_end) std::erase_if(sampled, [&](TargetId target) { return !recording.is_running(target); });
+  return sampled;
+}
+
+Planner::Planner(const Options& options, const Targets& targets, Recording& recording, std::uint64_t seed)
+    : options_(options),
+      targets_(targets),
+      recording_(recording),
+      speedups_(options.speedups),
+      most_stopped_(tuning::kMostStopped),
+      random_(seed) {
+  for (int tenth = 1; options.speedups.empty() && tenth <= 10; ++tenth) speedups_.push_back(tenth / 10.0);
+  if (speedups_.size() > 1) std::erase(speedups_, 0.0);
+}
+
+Block Planner::plan(const std::string& point) {
+  const std::vector<TargetId> targets = candidates(options_, targets_, recording_);
+  if (targets.empty()) return {};
+  Findings findings;
+  for (const profile::TargetKind kind : options_.kinds) {
+    for (const analysis::Finding& finding : recording_.findings(point, kind)) findings[finding.id] = &finding;
+  }
+  Block block;
+  for (int experiment = 0; experiment < 2; ++experiment) {
+    const TargetId target = choose_target(targets, findings);
+    block.push_back({target, choose_speedup(target, findings)});
+  }
+  block.push_back({block.front().target, 0});
+  std::ranges::shuffle(block, random_);
+  return block;
+}
+
+// How much one more experiment may add to what is known of the largest gains.
+double Planner::worth(TargetId target, const Findings& findings) const {
+  const double most = std::clamp(recording_.activity(target), 1e-4, 1.0);
+  double slope = most / 2;
+  double error = most / 2;
+  if (const auto found = findings.find(target); found != findings.end() && found->second->slope_error) {
+    const double measured_error = *found->second->slope_error;
+    const double trust = error * error / (error * error + measured_error * measured_error);
+    // A slice that the machine disturbed must not bury a good target, nor raise a poor one beyond what it can gain.
+    slope = std::lerp(slope, std::clamp(found->second->slope.value, -most, 2 * most), trust);
+    error *= std::sqrt(1 - trust);
+  }
+  return error * (std::max(slope, -tuning::kWorthOfContention * slope) + 2 * error) + 1e-12;
+}
+
+TargetId Planner::choose_target(const std::vector<TargetId>& targets, const Findings& findings) {
+  // The user wants a curve for each, so they take turns.
+  if (!options_.fixed.empty())
+    return std::ranges::min(targets, {}, [&](TargetId id) { return tried_[id].experiments; });
+  const bool explores = std::bernoulli_distribution(tuning::kExploration)(random_);
+  const bool spreads = ++choices_ > tuning::kExperimentsOfSearch && choices_ % 2 == 0;
+  std::vector<double> weights;
+  weights.reserve(targets.size());
+  for (const TargetId target : targets) {
+    weights.push_back(explores ? std::sqrt(recording_.activity(target)) + 1e-9
+                               : std::pow(worth(target, findings), spreads ? 1 : 2));
+  }
+  return targets[std::discrete_distribution<std::size_t>(weights.begin(), weights.end())(random_)];
+}
+
+double Planner::choose_speedup(TargetId target, const Findings& findings) {
+  Tried& tried = tried_[target];
+  tried.at_speedup.resize(speedups_.size());
+  const bool is_free = options_.speedups.empty();
+  const double stops = tried.stopped_per_speedup.value_or(std::min(recording_.activity(target) * 1.2, 1.0));
+  std::size_t top = speedups_.size() - 1;
+  while (is_free && top > 0 && speedups_[top] * stops > most_stopped_) --top;
+  const bool has_knee = findings.contains(target) && findings.at(target)->levels_off_at;
+  const auto importance = [&](std::size_t level) {
+    if (!is_free) return 1.0;
+    if (level == top) return 4.0;  // The largest speedup says most about whether there is a gain at all.
+    if (tried.experiments < tuning::kExperimentsBeforeShape) return level == top / 2 ? 2.0 : 0.0;
+    return level % 2 == 1 || has_knee ? 1.0 : 0.0;
+  };
+  std::size_t best = top;
+  double best_need = 0;
+  for (std::size_t level = 0; level <= top; ++level) {
+    // The jitter keeps the order from following a rhythm that the program might share.
+    const double need =
+        importance(level) / (tried.at_speedup[level] + std::uniform_real_distribution(0.6, 1.0)(random_));
+    if (need > best_need) best = level, best_need = need;
+  }
+  ++tried.at_speedup[best];
+  ++tried.experiments;
+  return speedups_[best];
+}
+
+void Planner::ran(const Dose& dose, double stopped) {
+  if (dose.speedup == 0) return;
+  std::optional<double>& average = tried_[dose.target].stopped_per_speedup;
+  average = std::midpoint(average.value_or(stopped / dose.speedup), stopped / dose.speedup);
+  most_stopped_ = std::min(most_stopped_ + tuning::kRecovery, tuning::kMostStopped);
+}
+
+void Planner::overran() { most_stopped_ = std::max(most_stopped_ / 2, speedups_.front()); }
+
+}  // namespace causal::run

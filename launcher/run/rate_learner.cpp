@@ -1,0 +1,117 @@
+#include "run/rate_learner.h"
+
+#include <array>
+
+#include "run/tuning.h"
+
+namespace causal::run {
+
+RateLearner::RateLearner(delay::RateTable& table, const Targets& targets) : table_(table), targets_(targets) {}
+
+std::size_t RateLearner::place_of(delay::Site site) {
+  const std::size_t first = delay::RateTable::first_place(site);
+  History& a = histories_[first];
+  History& b = histories_[first ^ 1];
+  if (a.site == site) return first;
+  if (b.site == site) return first ^ 1;
+  const bool takes_first = a.last_use <= b.last_use;
+  (takes_first ? a : b) = {.site = site};
+  return takes_first ? first : first ^ 1;
+}
+
+void RateLearner::add(const protocol::Sample& sample, TargetSet targets) {
+  if (sample.site == delay::Site{} || delay::band_of(sample.age) == delay::kBands - 1) return;
+  const std::size_t place = place_of(sample.site);
+  History& history = histories_[place];
+  history.in_call = sample.in_call != 0;
+  history.last_use = ++uses_;
+  if (history.recent.size() < tuning::kSamplesKept) history.recent.emplace_back();
+  history.recent[history.count++ % tuning::kSamplesKept] = {static_cast<float>(sample.weight.count()), targets,
+                                                            sample.age};
+  changed_.insert(place);
+  for (const TargetId target : targets_.members(targets)) places_[target].insert(place);
+}
+
+// What the runtime could not measure of a sample's delivery would be given to whatever runs first in a stretch. The
+// youngest sample is that old, and older by the usual gap between the ages of samples.
+Duration RateLearner::lateness_of(const History& history) {
+  constexpr std::size_t kYoungest = 9;
+  std::array<Observation, kYoungest> youngest;
+  const auto end =
+      std::partial_sort_copy(history.recent.begin(), history.recent.end(), youngest.begin(), youngest.end(),
+                             [](const Observation& a, const Observation& b) { return a.age < b.age; });
+  if (end != youngest.end()) return 0ns;
+  const Duration gap = (youngest.back().age - youngest.front().age) / (kYoungest - 1);
+  return std::clamp<Duration>(youngest.front().age - gap, 0ns, tuning::kMostLateness);
+}
+
+// Young bands are narrow and get few samples, so each joins the next until there are enough. Old bands that are left
+// over are a rare slow path, which stays unknown and is charged by sample.
+std::vector<RateLearner::Group> RateLearner::groups_of(const History& history) {
+  std::array<int, delay::kBands> counts{};
+  for (const Observation& seen : history.recent) ++counts[history.band_of(seen)];
+  if (history.in_call)
+    return counts[0] >= tuning::kLeastSamplesOfBand ? std::vector<Group>{{0, delay::kBands - 1}} : std::vector<Group>{};
+  std::vector<Group> groups;
+  int pooled = 0;
+  for (int band = 0, first = 0; band < delay::kBands; ++band) {
+    pooled += counts[band];
+    if (pooled < tuning::kLeastSamplesOfBand) continue;
+    groups.push_back({first, band});
+    first = band + 1;
+    pooled = 0;
+  }
+  return groups;
+}
+
+bool RateLearner::write_shares(std::size_t place, std::span<const Dose> doses) {
+  const History& history = histories_[place];
+  std::array<float, delay::kBands> all{}, in_target{}, shares{};
+  std::array<int, delay::kBands> hits{};
+  double largest = 0;
+  for (const Observation& seen : history.recent) {
+    const std::vector<TargetId>& members = targets_.members(seen.targets);
+    const int band = history.band_of(seen);
+    all[band] += seen.weight;
+    const auto dose =
+        std::ranges::find_if(doses, [&](auto& one) { return std::ranges::binary_search(members, one.target); });
+    if (dose == doses.end()) continue;
+    in_target[band] += seen.weight * static_cast<float>(dose->speedup / doses.front().speedup);
+    ++hits[band];
+    largest = std::max(largest, dose->speedup);
+  }
+  for (const Group group : groups_of(history)) {
+    float part = 0, whole = 0;
+    for (int band = group.first; band <= group.last; ++band) part += in_target[band], whole += all[band];
+    std::fill(shares.begin() + group.first, shares.begin() + group.last + 1, part / whole);
+  }
+  delay::Bands full = 0;
+  for (int band = 0; band < delay::kBands; ++band) {
+    table_.rates[place].shares[band].set(shares[band]);
+    if (hits[band] >= tuning::kLeastSamplesOfFullBand && shares[band] == 1) full |= delay::Bands{1} << band;
+  }
+  table_.rates[place].full_bands.set(full);
+  table_.rates[place].leads.set(largest == doses.front().speedup);
+  return largest > 0;
+}
+
+void RateLearner::publish(delay::SliceId slice, std::span<const Dose> doses) {
+  for (const std::size_t place : changed_) {
+    History& history = histories_[place];
+    history.lateness = lateness_of(history);
+    table_.rates[place].lateness.set(history.lateness);
+    const std::vector<Group> groups = groups_of(history);
+    table_.rates[place].known_bands.set(groups.empty() ? 0 : delay::bands_up_to(groups.back().last));
+    table_.rates[place].site.set(history.site);
+  }
+  changed_.clear();
+  for (const Dose& dose : doses) {
+    std::erase_if(places_[dose.target], [&](std::size_t place) {
+      const bool is_seen = write_shares(place, doses);
+      if (is_seen) table_.rates[place].slice.set(slice);
+      return !is_seen;
+    });
+  }
+}
+
+}  // namespace causal::run

@@ -1,0 +1,69 @@
+// The profile of the run in progress: it is written to its file, and kept in memory for the estimator.
+#pragma once
+
+#include "analysis/report.h"
+#include "profile/writer.h"
+#include "run/subject.h"
+
+namespace causal::run {
+
+class Recording {
+ public:
+  Recording(profile::Writer& writer, const Targets& targets);
+
+  void add(std::span<const Sample> samples, Duration elapsed);
+
+  // What a target does while a point is not being reached, as before a server's first request, says nothing of that
+  // point's cost. So the samples from here on count as a baseline's only for the points that the slice measures.
+  void begin_slice();
+  std::uint64_t samples_in_slice(TargetId target) const;
+  void write(const profile::Experiment& experiment, TargetId target);
+
+  // Writes the samples since the last call.
+  void flush();
+
+  // The estimator's findings for one point and one kind of target, best first. They are renewed as the run grows.
+  const std::vector<analysis::Finding>& findings(const std::string& point, profile::TargetKind kind);
+
+  // The share of the time for which it has run. Threads add up.
+  double activity(TargetId target) const;
+  double busy_threads() const { return ratio(run().runtime.sampled, std::max(run().runtime.time, 1ns)); }
+  // It has been sampled within a few of its usual gaps, or else its phase is over.
+  bool is_running(TargetId target) const;
+  std::vector<TargetId> hottest() const;
+
+  unsigned slices() const { return slices_; }
+  unsigned slices_with(profile::Mark mark) const { return marked_.contains(mark) ? marked_.at(mark) : 0; }
+  std::uint64_t experiments() const { return experiments_; }  // Those with a speedup, a result and no mark.
+
+ private:
+  struct Findings {
+    unsigned slices = 0;  // Of the run, when they were made.
+    std::vector<analysis::Finding> ranked;
+  };
+
+  profile::Run& run() { return profile_.runs.front(); }
+  const profile::Run& run() const { return profile_.runs.front(); }
+  profile::PointId point_named(const std::string& name, profile::PointKind kind);
+  void keep_samples_as_baseline(const std::string& point);
+
+  profile::Writer& writer_;
+  const Targets& targets_;
+  profile::Profile profile_;
+  std::map<std::pair<std::string, profile::TargetKind>, Findings> findings_;
+  std::map<TargetId, Duration> last_seen_;
+  Duration last_poll_{};
+
+  std::map<TargetId, profile::SampleTotals> in_slice_;
+  Duration slice_time_{};
+  unsigned slices_ = 0;
+  std::map<profile::Mark, unsigned> marked_;
+  std::uint64_t experiments_ = 0;
+
+  std::map<TargetId, profile::Samples> unwritten_;
+  profile::Runtime unwritten_runtime_;
+  UnattributedTime unattributed_;
+  std::set<TargetId> tried_, quoted_;
+};
+
+}  // namespace causal::run

@@ -1,0 +1,52 @@
+// What is under test, as the recorder sees it: a program on this machine, or a simulated one.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "run/meter.h"
+#include "run/targets.h"
+#include "run/unattributed_time.h"
+
+namespace causal::run {
+
+struct Sample {
+  TargetSet targets = TargetSet::kEmpty;
+  Duration weight{};
+  bool waited = false;      // For a timer, a device or an outside peer.
+  Whereabouts whereabouts;  // Only if it has no targets.
+};
+
+struct News {
+  std::span<const Sample> samples;  // They live until the next poll.
+  Duration away{};      // For which the job was stopped, as by Ctrl-Z. That time makes no target seem less active.
+  bool goes_on = true;  // False once the subject has ended.
+  bool is_abandoned = false;  // Nothing more is earned or paid in this slice.
+};
+
+// What a slice did, over all its time.
+struct Ending {
+  Duration stopped{};      // The world stood still for this long ...
+  Duration target_time{};  // ... and the targets ran for this long, summed over threads.
+  profile::Mark mark = profile::Mark::kNone;
+};
+
+class Subject {
+ public:
+  virtual ~Subject() = default;
+
+  // With no doses, a baseline.
+  virtual void begin(std::vector<Dose> doses) = 0;
+  // Lets the subject run until then, or less, and takes in its samples and visits.
+  virtual News poll(Instant until) = 0;
+  // The subject runs on with no speedup.
+  virtual Ending end() = 0;
+  // It runs on at full speed, and unsampled.
+  virtual void let_go() = 0;
+
+  virtual Instant now() const = 0;
+  virtual Meter& meter() = 0;
+  virtual const Targets& targets() const = 0;
+};
+
+}  // namespace causal::run

@@ -1,0 +1,76 @@
+// Every constant of the recorder and the planner that was chosen by measurement, with its reason.
+// They decide what is tried and for how long, and never what a slice is taken to mean.
+#pragma once
+
+#include <algorithm>
+
+#include "delay/time.h"
+
+namespace causal::tuning {
+
+// ---- The sampling period. Without perf events the scheduler's tick decides instead. ----
+
+inline constexpr Duration kShortestPeriod = 750us;
+inline constexpr Duration kLongestPeriod = 3ms;
+
+// A sample takes a few microseconds on most machines, and thirty in a virtual machine within another. Samples stretch
+// computing but not timers, so they must stay near 1.5% of the time for the sake of truth as well as of cost.
+constexpr Duration period_for(Duration sample_cost) {
+  return std::clamp<Duration>(64 * sample_cost, kShortestPeriod, kLongestPeriod);
+}
+
+// ---- Rates ----
+
+// Samples kept of each kind of stretch. A share is then known to about 3 points, and follows a change of phase quickly.
+inline constexpr std::size_t kSamplesKept = 256;
+// A band of age with fewer samples is pooled with its neighbour.
+inline constexpr int kLeastSamplesOfBand = 6;
+// With so many samples, bands that are full only by chance overstate a target by under 2%.
+inline constexpr int kLeastSamplesOfFullBand = 20;
+// What a sample's delivery can take beyond what the runtime measures.
+inline constexpr Duration kMostLateness = 12us;
+
+// ---- Slices ----
+
+// Short slices answer soonest and cancel drift best. With fixed targets there is no search to hurry.
+inline constexpr Duration kShortestLeadIn = 4ms;
+inline constexpr Duration kShortestFixedLeadIn = 16ms;
+// Lead-ins grow with the run up to this, which keeps a long run's profile small.
+inline constexpr Duration kLongestUsualLeadIn = 50ms;
+// How often they are doubled, at most, while queues are seen to outlast them.
+inline constexpr int kMostDoublings = 5;
+// The share by which a queue must change a baseline for that, and how surely. It is asked again after each baseline.
+inline constexpr double kLeastTransient = 0.025;
+inline constexpr double kSureTransient = 0.998;
+// Visits that each working thread makes before a window opens: the one in hand, and one at the new speed.
+inline constexpr int kRoundsOfLeadIn = 2;
+// A point is measured in a slice that is paced by another only if so many of its visits fit.
+// Where many threads visit it, a window also lasts for this many visits of each.
+inline constexpr int kLeastVisits = 3;
+
+// ---- The search ----
+
+// A target that was sampled this lately is running.
+inline constexpr Duration kRecent = 100ms;
+// The share of experiments that go to any running target, so that one bad slice buries none.
+inline constexpr double kExploration = 0.1;
+// Squared weights find the leaders soonest, but would leave a line that gains a few percent without a verdict for
+// minutes. So after this many experiments, every other one is spread more widely.
+inline constexpr int kExperimentsOfSearch = 64;
+// A falling curve is worth knowing, but only this share of what a rising one is.
+inline constexpr double kWorthOfContention = 0.2;
+// With fewer experiments than this a target needs its size known, not the shape of its curve.
+inline constexpr int kExperimentsBeforeShape = 4;
+// The share of real time for which the world may stand still. Beyond it an experiment measures little for its cost.
+inline constexpr double kMostStopped = 0.85;
+// An overrun halves that share, and each later experiment adds this much.
+inline constexpr double kRecovery = 0.005;
+
+// ---- The watchdog ----
+
+// How long the world may stand still unasked, beyond half of the time.
+inline constexpr Duration kMostStandstill = 50ms;
+// No speedup makes a program this many times slower than it ever is by itself, in virtual time.
+inline constexpr double kMostSlowdown = 3;
+
+}  // namespace causal::tuning

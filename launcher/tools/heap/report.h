@@ -1,0 +1,32 @@
+// What `causal report` and `causal plot` do with a heap file.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/cli/command.h"
+#include "tools/heap/reader.h"
+
+namespace causal::heap {
+
+struct ReportRequest {
+  std::optional<std::int64_t> pid;
+  std::optional<std::string> at;
+  cli::Words diff;
+  std::optional<std::string> pprof;
+  std::optional<std::string> folded;
+
+  // Adds the options that fill this in.
+  void add_options(std::vector<cli::Option>& options);
+
+  // Whether the inputs are a heap file. Throws Error if they are mixed, or are not one although an option needs it.
+  bool applies_to(const cli::Words& inputs) const;
+};
+
+// Writes the exports that were asked for, and returns what to print. These throw Error.
+std::string report(const std::string& path, const ReportRequest& request, bool as_json);
+std::string json_report(const std::string& path);
+
+}  // namespace causal::heap

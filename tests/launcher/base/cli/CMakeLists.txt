@@ -1,0 +1,1 @@
+causal_test(cli_tests base)

@@ -1,0 +1,1 @@
+causal_test(process_tests base)

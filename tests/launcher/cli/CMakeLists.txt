@@ -1,1 +1,0 @@
-causal_test(cli_tests cli)

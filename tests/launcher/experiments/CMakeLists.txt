@@ -1,1 +1,0 @@
-causal_test(experiments_tests experiments analysis)

@@ -1,1 +1,0 @@
-causal_test(process_tests process)

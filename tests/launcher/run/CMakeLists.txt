@@ -1,0 +1,1 @@
+causal_test(recorder_tests local_run)

@@ -1,0 +1,58 @@
+#include "protocol/membership.h"
+
+#include <gtest/gtest.h>
+
+#include <memory>
+#include <vector>
+
+namespace causal::protocol {
+namespace {
+
+// Addresses below 64 are in scope, and 100 to 109 are a spin loop.
+class Membership : public ::testing::Test {
+ protected:
+  Membership() {
+    orders->scope_maps[0].length = 128;
+    orders->scope_bits[0].set(~std::uint64_t{0});
+    orders->spin_loops[0] = {CodeAddress{100}, CodeAddress{110}};
+    orders->spin_loop_count = 1;
+    Slice& slice = orders->slices[0];
+    slice.terms.speedup = 0.8;
+    slice.ranges[0] = {CodeAddress{10}, CodeAddress{12}};
+    slice.ranges[1] = {CodeAddress{20}, CodeAddress{30}};
+    slice.targets[0] = {0.8, WaitClass::kNone, false, 0, 1};
+    slice.targets[1] = {0.2, WaitClass::kNone, true, 1, 2};
+    slice.targets[2] = {0.4, WaitClass::kSleep, false, 2, 2};
+    slice.target_count = 3;
+  }
+
+  delay::Hit hit(std::initializer_list<std::uint64_t> addresses, WaitClass wait = WaitClass::kNone) const {
+    std::vector<CodeAddress> frames;
+    for (const std::uint64_t address : addresses) frames.push_back(CodeAddress{address});
+    return hit_of(*orders, frames, wait);
+  }
+
+  std::unique_ptr<Orders> orders = std::make_unique<Orders>();
+};
+
+TEST_F(Membership, ALineHasOnlyTheSamplesThatItOwns) {
+  EXPECT_EQ(hit({11}).share, 1);
+  EXPECT_EQ(hit({90, 11}).share, 1);
+  EXPECT_EQ(hit({12}).share, 0);
+  EXPECT_EQ(hit({5, 11}).share, 0);
+}
+
+TEST_F(Membership, AFunctionHasItsCalleesAndTheLargestSpeedupWins) {
+  EXPECT_EQ(hit({5, 25}).share, 0.25);
+  EXPECT_EQ(hit({5, 25}, WaitClass::kSleep).share, 0.5);
+  EXPECT_EQ(hit({11, 25}, WaitClass::kSleep).share, 1);
+}
+
+TEST_F(Membership, ASpinBelowTheOwnerCountsForNothing) {
+  EXPECT_TRUE(hit({105, 11}).is_spinning);
+  EXPECT_EQ(hit({105, 11}).share, 0);
+  EXPECT_FALSE(hit({11, 105}).is_spinning);
+}
+
+}  // namespace
+}  // namespace causal::protocol
