@@ -91,23 +91,25 @@ class Workload:
         subprocess.run(command, cwd=self.folder, check=True)
         return [*shlex.split(self.setting("start")), program]
 
-    def real_gains(self, program: Sequence[Word], seconds: float) -> Gains:
+    def real_gains(self, program: Sequence[Word], seconds: float, steps: Sequence[int] = SPEEDUPS) -> Gains:
         """Each gain is taken against the slice of baseline just before it, so drift cancels."""
-        speedups = " ".join(map(str, (0, *SPEEDUPS)))
+        speedups = " ".join(map(str, (0, *steps)))
         output = run(program, self.folder, seconds, TRUTH_SPEEDUPS=speedups, TRUTH_SLICE_MS=self.setting("slice", "80"))
         if not output:
             raise SystemExit(f"{self.source.name} does not run by itself")
         rounds = [[[float(x) for x in cost.split(",")] for cost in line.split()] for line in output.splitlines()]
         return {
-            measure: {s: statistics.median(1 - r[i][m] / r[0][m] for r in rounds) for i, s in enumerate(SPEEDUPS, 1)}
+            measure: {s: statistics.median(1 - r[i][m] / r[0][m] for r in rounds) for i, s in enumerate(steps, 1)}
             for m, measure in enumerate(MEASURES[: len(rounds[0][0])])
         }
 
-    def ranking(self, causal: Path, program: Sequence[Word], seconds: float, *flags: str) -> list[dict[str, Any]]:
+    def ranking(
+        self, causal: Path, program: Sequence[Word], seconds: float, *flags: str, by: str = "line"
+    ) -> list[dict[str, Any]]:
         profile = self.folder / "profile.jsonl"
         profile.unlink(missing_ok=True)
         run([causal, "run", "-o", profile, *flags, "---", *program], self.folder, seconds)
-        report = run([causal, "report", "--json", "-i", profile], self.folder, 10)
+        report = run([causal, "report", "--json", "--by", by, "-i", profile], self.folder, 10)
         return [target for point in json.loads(report)["points"] for target in point["targets"]] if report else []
 
     def warnings(self) -> list[str]:

@@ -256,8 +256,8 @@ SUNDIALS = Program(
         "sundials",
         "sundials_6.4.1+dfsg1.orig.tar.xz",
         "c61157f1d4be06c704bea40cb131eb63ba2dada161989071604d0a0959cdf04a",
-        configure="""cmake -B build -DCMAKE_C_FLAGS="$FLAGS" -DENABLE_OPENMP=ON -DEXAMPLES_ENABLE_C=OFF \\
-            -DBUILD_{SHARED_LIBS,CVODE,CVODES,IDA,IDAS,KINSOL}=OFF""",
+        configure="""cmake -B build -G "Unix Makefiles" -DCMAKE_C_FLAGS="$FLAGS" -DENABLE_OPENMP=ON \\
+            -DEXAMPLES_ENABLE_C=OFF -DBUILD_{SHARED_LIBS,CVODE,CVODES,IDA,IDAS,KINSOL}=OFF""",
         # The flag at the link rounds subnormal numbers to zero, or the speed would depend on how far the heat has got.
         make=f"""make -C build sundials_arkode_static sundials_nvecopenmp_static
             $CC $FLAGS -fopenmp -Iinclude -Ibuild/include -c {HEAT} -o heat.o

@@ -3,20 +3,20 @@
 import json
 import statistics
 import subprocess
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from results import Cost, Gains, Results, Run
-from scoring import PlaceScore, ProgramScore, gain, gives_intervals, predict, real_gains, verdict_share
+from scoring import EMPTY_REPORT, PlaceScore, ProgramScore, gain, gives_intervals, predict, real_gains, verdict_share
 from subject import CorpusError, Program
 
-EMPTY_REPORT: dict[str, Any] = {"points": []}
 
-
-def report_of(causal: Path, profile: Path) -> dict[str, Any]:
+def report_of(causal: Path, profile: Path, kind: str) -> Mapping[str, Any]:
     if not profile.exists() or profile.stat().st_size == 0:  # The profiler failed before it wrote anything.
         return EMPTY_REPORT
-    done = subprocess.run([causal, "report", "--json", "-i", profile], capture_output=True, text=True, check=False)
+    command: list[str | Path] = [causal, "report", "--json", "--by", kind, "-i", profile]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
     if not done.stdout:
         raise CorpusError(f"{causal} gave no report of {profile}: {done.stderr.strip()}")
     return dict(json.loads(done.stdout))
@@ -28,9 +28,9 @@ def replay(program: Program, work: Path, label: str, causal: Path) -> ProgramSco
     gains, run, cost = results.read(Gains), results.read(Run, label), results.read(Cost, label)
     if gains is None or run is None or not gives_intervals(gains.blocks):
         return None
-    report = report_of(causal, results.profile(label))
+    report, calls = (report_of(causal, results.profile(label), kind) for kind in ("line", "call"))
     places = [
-        PlaceScore(place.name, place.nature, locations, real, predict(report, locations))
+        PlaceScore(place.name, place.nature, locations, real, predict(report, locations, calls))
         for place, locations, real in zip(program.places, gains.locations, real_gains(gains.blocks), strict=True)
     ]
     cost_blocks = cost.blocks if cost and cost.profiler == run.profiler else []

@@ -26,7 +26,8 @@ def prediction(said: Prediction) -> str:
         return "no figure"
     reach = "?" if said.low is None or said.high is None else f"{(said.high - said.low) * 50:.1f}"
     mark = "†" if said.is_partial else ""
-    return f"{said.gain * 100:.1f} ±{reach}{mark}, {said.verdict.replace('-', ' ')}, rank {said.rank}"
+    rank = f"rank {said.rank}" if said.rank else "as a call"
+    return f"{said.gain * 100:.1f} ±{reach}{mark}, {said.verdict.replace('-', ' ')}, {rank}"
 
 
 MEASURES: dict[str, Callable[[Summary], str]] = {

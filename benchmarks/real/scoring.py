@@ -8,6 +8,7 @@ from pathlib import PurePath
 from typing import Any
 
 POINT = "work"  # As plant.c names it.
+EMPTY_REPORT: Mapping[str, Any] = {"points": []}
 LEAST_GAIN, CLEAR_GAIN = 0.005, 0.03  # The report's own bounds for "gain" and "no gain".
 T_FOR_FEW = (12.706, 4.303, 3.182, 2.776, 2.571)  # Student's t at 97.5%, for 1 to 5 degrees of freedom.
 
@@ -72,23 +73,36 @@ def stops_short(target: Mapping[str, Any]) -> bool:
     return target["levels_off_at"] is None and max((step["speedup"] for step in target["curve"]), default=0) < 1
 
 
-def predict(report: Mapping[str, Any], locations: Sequence[str]) -> Prediction:
-    """The gain that the report prints, never extrapolated. Lines add up, and the best ranked gives rank and verdict."""
-    ranked = [
+def found_in(report: Mapping[str, Any], locations: Sequence[str]) -> list[tuple[int, Mapping[str, Any]]]:
+    """The targets at these locations that have a figure, with their ranks."""
+    return [
         (rank, target)
         for rank, target in enumerate(targets_of(report), 1)
         if PurePath(target["location"]).name in locations and target["best_gain"] is not None
     ]
-    if not ranked:
+
+
+def predict(report: Mapping[str, Any], locations: Sequence[str], calls: Mapping[str, Any] = EMPTY_REPORT) -> Prediction:
+    """The gain that the report prints, never extrapolated. Lines add up, and the best ranked gives rank and verdict.
+
+    Removing a call removes all beneath it. So where that is most of a line's time, the report by call has its gain.
+    """
+    ranked = found_in(report, locations)
+    by_location = {target["location"]: target for _, target in ranked}
+    for _, call in found_in(calls, locations):
+        line = by_location.get(call["location"])
+        if line is None or call["sample_share"] > 2 * line["sample_share"]:
+            by_location[call["location"]] = call
+    lines = list(by_location.values())
+    if not lines:
         return Prediction()
-    lines = [target for _, target in ranked]
     total = math.fsum(line["best_gain"] for line in lines)
     low = high = None
     if all(line["best_gain_low"] is not None and line["best_gain_high"] is not None for line in lines):
         low = total - math.hypot(*(line["best_gain"] - line["best_gain_low"] for line in lines))
         high = total + math.hypot(*(line["best_gain_high"] - line["best_gain"] for line in lines))
     is_partial = len(lines) < len(locations) or any(map(stops_short, lines))
-    return Prediction(total, low, high, lines[0]["verdict"], ranked[0][0], is_partial)
+    return Prediction(total, low, high, lines[0]["verdict"], ranked[0][0] if ranked else None, is_partial)
 
 
 def verdict_share(report: Mapping[str, Any]) -> float:
@@ -194,7 +208,7 @@ def summarise(programs: Sequence[ProgramScore]) -> Summary:
         best_leads_report=count([program.rank_of_best() == 1 for program in programs]),
         false_gains=count([place.said.verdict == "gain" for place in without_gain]),
         denied_gains=count([place.said.verdict in ("no-gain", "contention") for place in with_gain]),
-        no_figure=count([place.said.rank is None for place in places]),
+        no_figure=count([place.said.verdict is None for place in places]),
         partial=count([place.said.is_partial for place in places]),
         failed_runs=count([bool(program.failure) for program in programs]),
         verdict_share=spread([program.verdict_share for program in programs]),

@@ -98,6 +98,12 @@ class Predictions(unittest.TestCase):
             self.assertAlmostEqual(found or 0, expected)
         self.assertEqual((said.rank, said.is_partial), (1, True))
 
+    def test_a_call_gives_the_gain_where_most_of_the_time_is_beneath_its_line(self) -> None:
+        lines = report(target("a.c:1", 0.01), target("a.c:2", 0.2))
+        calls = report(target("a.c:1", 0.3, sample_share=0.5), target("a.c:2", 0.4), target("a.c:3", 0.1))
+        said = [predict(lines, [location], calls) for location in ("a.c:1", "a.c:2", "a.c:3")]
+        self.assertEqual([(one.gain, one.rank) for one in said], [(0.3, 1), (0.2, 2), (0.1, None)])
+
     def test_one_line_without_an_interval_leaves_the_place_without(self) -> None:
         self.assertIsNone(predict(report(target("a.c:1", 0.2), target("a.c:2", 0.1, None)), ["a.c:1", "a.c:2"]).low)
 

@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "analysis/distributions.h"
 #include "analysis/tuning.h"
 
 namespace causal::analysis {
@@ -71,11 +72,14 @@ Activity measure_activity(const Selection& comparisons, bool only_target) {
   const double likely = std::max(activity.observed, overall ? overall->value : 0);
   const double chance = likely * sampling_period(comparisons) * count / unhurried * std::max(0.25, 1 - likely);
   activity.variance = (kChanceWeight * chance + squares) / (kChanceWeight + count - 1);
+  const double overall_variance = overall ? overall->relative_variance + std::pow(tuning::kActivityMismatch, 2) : 0;
+  // Coz's samples miss waits, and much of the time in libraries.
+  if (overall && std::ranges::none_of(comparisons, [](auto* one) { return one->observation->run->from_coz; }))
+    activity.most = std::min(1.0, likely * (1 + kNormalReach * std::sqrt(overall_variance)));
   if (!overall || only_target || std::ranges::all_of(comparisons, is_whole_run)) return activity;
 
   // Each of the two counts by how well it is known. A gap that their errors do not explain is a phase, and adds to the
   // error of what was observed.
-  const double overall_variance = overall->relative_variance + std::pow(tuning::kActivityMismatch, 2);
   const double overall_error = overall_variance * overall->value * overall->value;
   const double luck = activity.variance * weight_squares / (weights * weights);
   const double gap = overall->value - activity.observed;

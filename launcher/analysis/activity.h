@@ -16,6 +16,8 @@ struct Activity {
   double factor = 1;           // The best guess over `observed`. Measured gains are multiplied by it.
   double factor_variance = 0;  // Relative.
   double untested = 0;         // Activity that the experiments missed, beyond what `factor` makes up for.
+
+  double most = 1;  // The upper end of what the samples allow, up to 1.
 };
 
 // `comparisons` are one target's, in the order of their series, and not empty.

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 #include <tuple>
+#include <utility>
 
 #include "analysis/delivery.h"
 #include "analysis/doubts.h"
@@ -12,9 +13,12 @@
 #include "analysis/notes.h"
 #include "analysis/percentiles.h"
 #include "analysis/phase.h"
+#include "analysis/trees.h"
 
 namespace causal::analysis {
 namespace {
+
+constexpr std::size_t kLeadersWithCallers = 10;
 
 using Shares = std::map<profile::TargetId, double>;
 
@@ -84,18 +88,43 @@ std::vector<UnattributedShare> unattributed_places(const profile::Profile& profi
   return places;
 }
 
+// Puts the other members of each target's chain after it. A run that tried one target alone was asked for no others.
+void add_chains(PointReport& point, const profile::Profile& profile, const Series& series, const Chains& chains) {
+  std::set<profile::TargetId> tried;
+  for (const Observation& one : series) tried.insert(one.slice->target);
+  for (const RankedTarget& head : std::exchange(point.targets, {})) {
+    point.targets.push_back(head);
+    point.targets.back().callee = chains.callee_of(head.id);
+    // Only what was tried is quoted, and a call may have been tried as its line.
+    const profile::KnownTarget& innermost = profile[chains.innermost_of(head.id)];
+    if (head.target.text.empty() && innermost.location == head.target.location) {
+      point.targets.back().target.text = innermost.text;
+      point.targets.back().target.file_hash = innermost.file_hash;
+    }
+    for (const profile::TargetId member : chains.members_of(head.id)) {
+      if (tried.size() == 1 || member == head.id || profile[member].kind != head.target.kind) continue;
+      RankedTarget& follower = point.targets.emplace_back(head);
+      follower.id = member;
+      follower.target = profile[member];
+      follower.callee = chains.callee_of(member);
+      follower.same_as = head.target.location;
+    }
+  }
+}
+
 // `runs` are those of `host`, among `all`.
 void analyse_points(const profile::Profile& profile, const Runs& all, const Runs& runs,
                     const std::optional<std::string>& host, const Question& question, Report& report) {
   const Shares shares = sample_shares(profile, runs, question.by);
   const std::map<std::string_view, double> waits = waiting_shares(profile, runs, question.by);
+  const Chains chains(profile, runs, question.by);
   for (auto& [id, series] : gather_series(profile, runs)) {
     const profile::Point& point = profile[id];
     const auto& wanted = question.points;
     if (!wanted.empty() && std::find(wanted.begin(), wanted.end(), point.name) == wanted.end()) continue;
     const Doubts doubts(all, point);
     const std::size_t doubted_runs = doubts.keep_clean_runs(series, profile, question.by);
-    Estimates estimates = estimate(profile, series, question.by);
+    Estimates estimates = estimate(profile, series, question.by, chains);
     PointReport result{point, host, 0, series.size(), estimates.baseline, baseline_percentiles(series)};
     for (const Observation& observation : series) result.visits += observation.seen->work;
     for (Finding& finding : estimates.findings) {
@@ -108,6 +137,11 @@ void analyse_points(const profile::Profile& profile, const Runs& all, const Runs
     result.target_costs = measure_target_costs(profile, series, question.by);
     if (point.kind == profile::PointKind::kThroughput && question.finds_phases) result.phase = find_phase(series);
     doubts.apply(result, series, estimates.stalled_share);
+    add_chains(result, profile, series, chains);
+    for (std::size_t rank = 0; rank < std::min(result.targets.size(), kLeadersWithCallers); ++rank) {
+      RankedTarget& leader = result.targets[rank];
+      if (question.by == profile::TargetKind::kLine) leader.callers = tree_of_callers(runs, leader.target.location);
+    }
     note_point(result, series, estimates.stalled_share, doubted_runs, report.notes);
     report.points.push_back(std::move(result));
   }
@@ -141,6 +175,7 @@ Report analyse(const profile::Profile& profile, const Question& question) {
     return std::tuple(!a.targets.empty(), a.experiments, a.visits) >
            std::tuple(!b.targets.empty(), b.experiments, b.visits);
   });
+  if (question.by == profile::TargetKind::kCall) report.tree = tree_of_calls(all);
   note_profile(profile, report);
   return report;
 }

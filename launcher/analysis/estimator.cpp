@@ -14,23 +14,37 @@ namespace {
 
 using AllEvidence = std::map<profile::TargetId, Evidence>;
 
+// The member that stands for a chain: the innermost that was tried, of those of this kind. None if it has no such
+// member.
+std::optional<profile::TargetId> head_of(const profile::Profile& profile, std::vector<profile::TargetId> members,
+                                         profile::TargetKind kind, const std::set<profile::TargetId>& tried) {
+  std::erase_if(members, [&](profile::TargetId member) { return profile[member].kind != kind; });
+  if (members.empty()) return std::nullopt;
+  const auto head = std::ranges::find_if(members, [&](profile::TargetId member) { return tried.contains(member); });
+  return head != members.end() ? *head : members.front();
+}
+
 AllEvidence gather_evidence(const profile::Profile& profile, const Series& series, const Baselines& baselines,
-                            profile::TargetKind kind) {
+                            profile::TargetKind kind, const Chains& chains) {
+  std::set<profile::TargetId> tried;
   std::map<profile::TargetId, std::vector<const Observation*>> experiments;
   std::map<const profile::Run*, std::set<profile::TargetId>> sped_up;
   for (const Observation& observation : series) {
     if (observation.is_baseline()) continue;
     const profile::TargetId target = observation.slice->target;
     sped_up[observation.run].insert(target);
-    if (profile[target].kind == kind) experiments[target].push_back(&observation);
+    tried.insert(target);
+    experiments[chains.innermost_of(target)].push_back(&observation);
   }
   AllEvidence evidence;
-  for (const auto& [target, observations] : experiments) {
+  for (const auto& [innermost, observations] : experiments) {
+    const std::optional<profile::TargetId> target = head_of(profile, chains.members_of(innermost), kind, tried);
+    if (!target) continue;
     std::vector<Comparison> comparisons = compare(observations, baselines);
     // Coz waits for even its only line to run, so that line is not tried evenly.
     const bool only_target = std::ranges::all_of(
         observations, [&](auto* one) { return sped_up[one->run].size() == 1 && !one->run->from_coz; });
-    if (!comparisons.empty()) evidence.try_emplace(target, std::move(comparisons), only_target);
+    if (!comparisons.empty()) evidence.try_emplace(*target, *target, std::move(comparisons), only_target);
   }
   return evidence;
 }
@@ -41,9 +55,13 @@ bool cannot_be_told_apart(const Finding& leader, const Finding& other) {
                                                 std::hypot(reach(leader.best_gain), reach(other.best_gain));
 }
 
+void reach_down(Bounded& gain, const Bounded& other) {
+  if (gain.interval && other.interval) gain.interval->low = std::min(gain.interval->low, other.interval->low);
+}
+
 // Among targets that cannot be told apart, the first is the luckiest. So each half of the blocks chooses among them by
-// itself. Unless both choose the leader, the half that favours it less states its gain.
-// A short run has too few blocks for that.
+// itself. Unless both choose the leader, the half that favours it less states its gain. If both do, it may have been
+// lucky twice, so that half still gives the low end of its interval. A short run has too few blocks for that.
 template <class JudgeHalf>
 void restate_leader(std::vector<Judgement>& ranked, JudgeHalf judge_half) {
   if (ranked.empty()) return;
@@ -59,7 +77,12 @@ void restate_leader(std::vector<Judgement>& ranked, JudgeHalf judge_half) {
   };
   const Finding& stated =
       std::ranges::min_element(halves, {}, [](auto& half) { return half->finding.best_gain.value; })->value().finding;
-  if (stated.verdict != Verdict::kGain || (!is_beaten_in(0) && !is_beaten_in(1))) return;
+  const auto is_rival = [&](const Judgement& other) { return cannot_be_told_apart(leader, other.finding); };
+  if (stated.verdict != Verdict::kGain || std::none_of(ranked.begin() + 1, ranked.end(), is_rival)) return;
+  if (!is_beaten_in(0) && !is_beaten_in(1)) {
+    reach_down(leader.slope, stated.slope);
+    return reach_down(leader.best_gain, stated.best_gain);
+  }
   leader.slope = stated.slope;
   leader.best_gain = stated.best_gain;
   leader.best_speedup = stated.best_speedup;
@@ -68,14 +91,15 @@ void restate_leader(std::vector<Judgement>& ranked, JudgeHalf judge_half) {
 
 }  // namespace
 
-Estimates estimate(const profile::Profile& profile, const Series& series, profile::TargetKind kind) {
+Estimates estimate(const profile::Profile& profile, const Series& series, profile::TargetKind kind,
+                   const Chains& chains) {
   if (series.empty()) return {};
   const profile::PointKind point_kind = profile[series.front().seen->point].kind;
   // A latency's tail is made of its stalls.
   const SteadySeries steady =
       point_kind == profile::PointKind::kLatency ? SteadySeries{series} : without_stalls(series);
   const Baselines baselines(steady.series);
-  const AllEvidence evidence = gather_evidence(profile, steady.series, baselines, kind);
+  const AllEvidence evidence = gather_evidence(profile, steady.series, baselines, kind, chains);
   Scatter pooled;
   for (const auto& [target, one] : evidence) pooled += one.scatter();
 

@@ -2,6 +2,7 @@
 // It is pure: it reads no file and no clock. docs/report.md explains the statistics.
 #pragma once
 
+#include "analysis/chains.h"
 #include "analysis/report.h"
 #include "analysis/series.h"
 
@@ -13,7 +14,8 @@ struct Estimates {
   double stalled_share = 0;        // Of the time, which was left out.
 };
 
-// What speeding up each target of this kind does to the point that `series` measured.
-Estimates estimate(const profile::Profile& profile, const Series& series, profile::TargetKind kind);
+// What speeding up each target of this kind does to the point that `series` measured. A chain gets one finding.
+Estimates estimate(const profile::Profile& profile, const Series& series, profile::TargetKind kind,
+                   const Chains& chains);
 
 }  // namespace causal::analysis

@@ -46,12 +46,22 @@ Bounded clamped(Bounded gain, double most) {
 // No more than the whole of a cost can go away.
 Bounded as_gain(const Bounded& gain) { return clamped(gain, 1); }
 
+// An estimate above `most` is off by at least its excess, so its interval reaches that much further down. The upper end
+// stays: a real change also spares caches, which no sample shows.
+Bounded lowered_to(Bounded gain, double most) {
+  const double excess = std::max(gain.value - most, 0.0);
+  gain.value = std::min(gain.value, most);
+  if (gain.interval) gain.interval->low -= excess;
+  return as_gain(gain);
+}
+
 double width(const Bounded& gain) { return gain.interval ? gain.interval->high - gain.interval->low : HUGE_VAL; }
 
 }  // namespace
 
-Evidence::Evidence(std::vector<Comparison> comparisons, bool only_target)
-    : comparisons_(std::move(comparisons)),
+Evidence::Evidence(profile::TargetId target, std::vector<Comparison> comparisons, bool only_target)
+    : target_(target),
+      comparisons_(std::move(comparisons)),
       only_target_(only_target),
       all_(all_of(comparisons_)),
       cells_(by_speedup(all_)),
@@ -63,7 +73,7 @@ std::optional<Evidence> Evidence::half(std::size_t parity) const {
   std::vector<Comparison> kept = comparisons_;
   std::erase_if(kept, [&](const Comparison& one) { return one.observation->block % 2 != parity; });
   if (kept.size() < tuning::kFewestInHalf) return std::nullopt;
-  return Evidence(std::move(kept), only_target_);
+  return Evidence(target_, std::move(kept), only_target_);
 }
 
 // `scale` turns the estimate into a gain at `speedup`.
@@ -155,10 +165,13 @@ std::optional<Judgement> Evidence::judge(const Scatter& pooled, const Baselines&
                   .experiments = comparisons_.size(),
                   .phase_factor = activity_.factor,
                   .curve = curve(noise),
-                  .id = target()};
+                  .id = target_};
   if (slope->error) finding.slope_error = *slope->error * activity_.factor + activity_.untested / 2;
   if (kind == profile::PointKind::kLatency) finding.percentiles = percentile_curves(baselines);
   find_best(finding, noise);
+  // A speedup saves no more time than it takes out of its target. A latency can fall by more, as a queue shortens.
+  if (kind == profile::PointKind::kThroughput)
+    finding.best_gain = lowered_to(finding.best_gain, activity_.most * finding.curve.back().speedup);
   return weigh(std::move(finding));
 }
 

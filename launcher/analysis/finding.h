@@ -27,11 +27,10 @@ struct Judgement {
 class Evidence {
  public:
   // `comparisons` must not be empty.
-  Evidence(std::vector<Comparison> comparisons, bool only_target);
+  Evidence(profile::TargetId target, std::vector<Comparison> comparisons, bool only_target);
   Evidence(Evidence&&) = default;
   Evidence(const Evidence&) = delete;
 
-  profile::TargetId target() const { return comparisons_.front().observation->slice->target; }
   const Scatter& scatter() const { return scatter_; }
   // From only the blocks with even numbers, or with odd ones. Missing if they hold few experiments.
   std::optional<Evidence> half(std::size_t parity) const;
@@ -48,6 +47,7 @@ class Evidence {
   void find_best(Finding& finding, const Borrowed& noise) const;
   Judgement weigh(Finding finding) const;
 
+  profile::TargetId target_;
   std::vector<Comparison> comparisons_;
   bool only_target_;
   Selection all_;

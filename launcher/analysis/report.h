@@ -21,6 +21,9 @@ struct Interval {
 struct Bounded {
   double value = 0;
   std::optional<Interval> interval;  // At 95%. Missing where there is too little to say.
+
+  // An interval that is wider than the whole cost says nothing of a gain, unless it is all on one side.
+  bool is_known() const { return interval && (interval->high - interval->low < 1 || interval->high < 0); }
 };
 
 struct Step {
@@ -42,6 +45,17 @@ template <typename Value>
 using ByPercentile = std::array<Value, kPercentiles.size()>;
 
 enum class Verdict { kGain, kContention, kNoGain, kNotEnoughData };
+
+// A row of a tree of calls, or of callers: a frame, and those that follow it with no other way to go.
+struct TreeRow {
+  std::size_t depth = 0;
+  double share = 0;  // Of the sampled time; or, among callers, of the target's.
+  std::vector<profile::Frame> frames;
+  std::optional<Bounded> gain;  // Of a frame's call, line or thread, at the first point.
+  bool is_shared = false;       // That target is reached in other ways too, and the gain is for all of them.
+};
+
+using Tree = std::vector<TreeRow>;
 
 // What speeding up one target does to one point.
 struct Finding {
@@ -66,6 +80,9 @@ struct Finding {
 struct RankedTarget : Finding {
   std::optional<Finding> before;
   bool untried_before = false;  // The baseline has this code, but no experiment on it.
+  std::string callee;           // Of a call: the function in which it spends most.
+  std::string same_as;          // The location of the target before it that stands for its chain, if another does.
+  Tree callers;                 // Only of a leading line that is reached in several ways.
 };
 
 struct GoneTarget : Finding {
@@ -157,6 +174,7 @@ struct Report {
   std::vector<std::string> notes;
   std::vector<UnattributedShare> unattributed;  // Most first.
   std::vector<Build> builds;
+  Tree tree;  // Only in a report by call.
 };
 
 }  // namespace causal::analysis

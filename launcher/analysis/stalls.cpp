@@ -40,7 +40,8 @@ std::map<std::optional<profile::TargetId>, std::vector<Relative>> relative_costs
   std::map<std::optional<profile::TargetId>, std::vector<Relative>> costs;
   for (const Observation& one : series) {
     const std::vector<const Observation*>& baselines = streams[one.stream];
-    const auto [before, after] = std::ranges::equal_range(baselines, one.when, {}, &Observation::when);
+    const auto before = std::ranges::lower_bound(baselines, one.when, {}, &Observation::when);
+    const auto after = std::ranges::upper_bound(baselines, one.when, {}, &Observation::when);
     std::vector<double> near;
     for (auto at = before; at != baselines.begin() && before - at < kNeighbours;) near.push_back(cost_of(**--at));
     for (auto at = after; at != baselines.end() && at - after < kNeighbours;) near.push_back(cost_of(**at++));
@@ -54,9 +55,11 @@ std::map<std::optional<profile::TargetId>, std::vector<Relative>> relative_costs
 // How much slower each slice is than the group's median slope would have it be. Few slices are taken to gain nothing.
 std::vector<double> excesses(const std::vector<Relative>& group) {
   std::vector<double> slopes;
+  slopes.reserve(group.size());
   for (const auto& [slice, cost] : group) slopes.push_back(slice->is_baseline() ? 0 : (1 - cost) / slice->speedup());
   const double slope = group.size() < kFewestToJudge ? 0 : quantile(slopes, 0.5);
   std::vector<double> result;
+  result.reserve(group.size());
   for (const auto& [slice, cost] : group) result.push_back(cost - 1 + slope * slice->speedup());
   return result;
 }

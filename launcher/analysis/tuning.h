@@ -36,6 +36,11 @@ inline constexpr double kActivityMismatch = 0.05;
 // Gains are scaled up by at most this factor. Beyond it they would rest on time that no experiment saw.
 inline constexpr double kLargestPhaseFactor = 2;
 
+// ---- Chains ----
+
+// Two targets are one if each has this share of its time in the other. Their gains then differ by less than noise.
+inline constexpr double kSameSamples = 0.98;
+
 // ---- Curves and verdicts ----
 
 // A knee must lower chi-squared by its 99th percentile, at one degree of freedom.

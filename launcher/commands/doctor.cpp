@@ -46,7 +46,7 @@ void check_load(Checklist& list) {
 void check_machine(Checklist& list) {
   list.pass(proc::describe_machine());
   list.pass("the runtime is at " + installed_file("lib/libcoz.so").string());
-  const Segments segments(0ns, false);
+  const Segments segments(0ns);
   list.pass("shared memory can be made");
   if (const auto refusal = perf::refusal()) {
     list.warn("perf events are refused, so CPU timers are used: " + refusal->cause,

@@ -99,14 +99,14 @@ void print_reports(const Options& options) {
   const std::string& input = options.request.inputs.front();
   const analysis::Report result = options.of_heap ? analysis::Report() : report::build(options.request);
   if (options.json) {
-    const std::string json = options.of_heap ? heap::report(input, {}, true) : report::to_json(result) + '\n';
+    const std::string json = options.of_heap ? heap::report(input, {}, {}, true) : report::to_json(result) + '\n';
     write_output(options.json_output, page::json_report_kind(options.of_heap ? "causal-heap-report" : "causal-report"),
                  json, page::mode_within(files_read(options), options.json_output));
   }
   if (!options.text) return;
   report::TextStyle style{terminal::uses_colour(stdout), terminal::terminal_width(stdout)};
   if (options.verbose) style.most_rows = 0;
-  terminal::print_output(options.of_heap ? heap::report(input, {}, false) : report::to_text(result, style));
+  terminal::print_output(options.of_heap ? heap::report(input, {}, {}, false) : report::to_text(result, style));
 }
 
 std::string first_of(const cli::Words& files) {
@@ -221,9 +221,9 @@ cli::Command plot() {
                &request.baselines},
               {"--by",
                "KIND",
-               "Open on lines, functions, files or classes of wait (default: line, or the kind there is).",
+               "Open on this kind of target (default: line, or the kind there is).",
                &options->by,
-               {"line", "function", "file", "wait"}},
+               {profile::kKindNames.begin(), profile::kKindNames.end()}},
               {"--split-hosts", "", "Show each host apart.", &request.split_hosts},
               {"--run-details", "", "Keep the arguments, hosts, folders and whole paths in the page.",
                &options->run_details},

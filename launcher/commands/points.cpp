@@ -35,6 +35,7 @@ void print(const std::vector<Suggestion>& suggestions, const cli::Words& words) 
 int execute(const RunFlags& flags, const cli::Words& words) {
   Options options = flags.options();
   options.kinds = {profile::TargetKind::kLine, profile::TargetKind::kFunction};
+  options.side_kinds.clear();
   options.speedups = {0};
   options.time_limit = options.time_limit.value_or(options.warmup + kDefaultTimeLimit);
   const Program program = Program::named(words, "points");

@@ -63,7 +63,7 @@ int execute(Options& options) {
     throw Error("--format, --fail-if-no-result, --build, --from and --to do not apply to a heap file",
                 "Leave them out.", exit_status::kUsage);
   }
-  terminal::print_output(heap::report(inputs.front(), options.heap, options.json));
+  terminal::print_output(heap::report(inputs.front(), options.heap, request.exports, options.json));
   return 0;
 }
 
@@ -92,10 +92,10 @@ cli::Command report() {
               {"--fail-if-no-result", "", "Exit with status 3 if no target has a verdict.", &options->needs_result},
               {"--by",
                "KIND",
-               "Show the experiments on lines, functions, files or classes of wait (default: line, or the kind there "
+               "Show the experiments on this kind of target; calls come with a tree (default: line, or the kind there "
                "is).",
                &options->by,
-               {"line", "function", "file", "wait"}},
+               {profile::kKindNames.begin(), profile::kKindNames.end()}},
               {"--baseline", "FILE",
                "What to compare with: a profile from before a change, or a build in this one, such as previous.",
                &request.baselines},
@@ -103,9 +103,14 @@ cli::Command report() {
               {"--top", "N", "Show the best N targets of each point, or 0 for all (default: 10, and all in JSON).",
                &options->top},
               {"--point", "NAME", "Show only this progress point; may be repeated.", &request.points},
+              {"--pprof", "FILE", "Export the stacks for pprof: their time, or a heap snapshot (default: the peak).",
+               &request.exports.pprof},
+              {"--folded", "FILE", "Export folded stacks: their microseconds, or a heap snapshot's live bytes.",
+               &request.exports.folded},
           },
-      .examples = {"causal report", "causal report --json -i profile.jsonl", "causal report --baseline previous",
-                   "causal report -i new.jsonl --baseline old.jsonl", "causal report --split-hosts profile-*.jsonl"},
+      .examples = {"causal report", "causal report --by call", "causal report --json -i profile.jsonl",
+                   "causal report --baseline previous", "causal report -i new.jsonl --baseline old.jsonl",
+                   "causal report --split-hosts profile-*.jsonl"},
       .execute = [options](const cli::Words&) { return execute(*options); },
   };
   for (const cli::Option& option : report::selection_options(request)) command.options.push_back(option);

@@ -1,6 +1,6 @@
 #include "commands/run_flags.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
@@ -50,6 +50,34 @@ std::vector<double> parse_speedups(const std::string& list) {
   return speedups;
 }
 
+Place fixed_place(TargetKind kind, const std::string& text) {
+  if (kind != TargetKind::kLine && kind != TargetKind::kCall) return {text, std::nullopt, kind};
+  const Place place = Place::parse(text);
+  if (!place.line) {
+    refuse(fmt::format("--fixed-{} {} is not FILE:LINE", profile::name_of(kind), text),
+           "Write it as in main.cpp:42, or use --fixed-function.");
+  }
+  return {text, place.line, kind};
+}
+
+void form_group(run::Options& options, bool together, const std::string& caller) {
+  // The runtime takes 64 targets at once, and a name may stand for several.
+  constexpr std::size_t kMostParts = 32;
+  if (options.fixed.empty()) {
+    refuse(fmt::format("{} needs a fixed target", together ? "--together" : "--called-from"),
+           "Add --fixed-line, --fixed-call, --fixed-function or the like.");
+  }
+  if (!together && options.fixed.size() > 1)
+    refuse("--called-from is given with several targets", "Add --together, or make a run for each.");
+  if (options.fixed.size() > kMostParts)
+    refuse(fmt::format("--together takes up to {} targets", kMostParts), "Name their functions or calls instead.");
+  std::set<std::string_view> names;
+  for (const Place& place : options.fixed) names.insert(profile::base_name(place.text));
+  options.group = fmt::format("{}{}{}", fmt::join(names, " + "), caller.empty() ? "" : " from ", caller);
+  if (!caller.empty()) options.caller = Place{caller};
+  options.kinds.insert(TargetKind::kGroup);
+}
+
 }  // namespace
 
 std::vector<cli::Option> RunFlags::scope_options() {
@@ -81,11 +109,20 @@ std::vector<cli::Option> RunFlags::all_options() {
        &precision},
       {"--by",
        "KIND",
-       "Speed up lines, functions with their callees, files, or classes of wait (default: line). Repeatable.",
+       "Speed up only lines, calls or functions with their callees, files, classes of wait, threads, processes or "
+       "binaries (default: lines, and now and then calls, threads, processes and binaries). Repeatable.",
        &by,
-       {"line", "function", "file", "wait"}},
+       {"line", "call", "function", "file", "wait", "thread", "process", "binary"}},
       {"--fixed-line", "FILE:LINE", "Speed up only this line. Repeatable.", &fixed_lines},
       {"--fixed-function", "NAME", "Speed up only this function, with its callees. Repeatable.", &fixed_functions},
+      {"--fixed-call", "FILE:LINE", "Speed up only this line, with all that it calls. Repeatable.", &fixed_calls},
+      {"--fixed-thread", "NAME", "Speed up only the threads of this name, or its pool. Repeatable.", &fixed_threads},
+      {"--fixed-process", "NAME", "Speed up only the processes that run this executable. Repeatable.",
+       &fixed_processes},
+      {"--fixed-binary", "NAME", "Speed up only the code of this library or executable. Repeatable.", &fixed_binaries},
+      {"--together", "", "Speed up all the fixed targets at once, as one group.", &together},
+      {"--called-from", "FUNCTION", "Speed up the fixed target only where it is reached through this function.",
+       &called_from},
       {"--fixed-speedup", "PERCENT", "Try only this speedup, against baselines.", &fixed_speedup},
       {"--speedups", "LIST", "Try only these speedups, as in 0,30,70.", &speedups},
   };
@@ -102,19 +139,24 @@ std::vector<cli::Option> RunFlags::all_options() {
 
 run::Options RunFlags::options() const {
   run::Options options{.scope = scope, .kinds = {}, .end_to_end = end_to_end};
-  for (const std::string& text : fixed_lines) {
-    options.fixed.push_back(Place::parse(text));
-    if (!options.fixed.back().line)
-      refuse(fmt::format("--fixed-line {} is not FILE:LINE", text),
-             "Write it as in main.cpp:42, or use --fixed-function.");
-    options.kinds.insert(TargetKind::kLine);
-  }
-  for (const std::string& name : fixed_functions) {
-    options.fixed.push_back({name});
-    options.kinds.insert(TargetKind::kFunction);
-  }
+  const auto fix = [&](TargetKind kind, const cli::Words& names) {
+    for (const std::string& text : names) {
+      options.fixed.push_back(fixed_place(kind, text));
+      options.kinds.insert(kind);
+    }
+  };
+  fix(TargetKind::kLine, fixed_lines);
+  fix(TargetKind::kCall, fixed_calls);
+  fix(TargetKind::kFunction, fixed_functions);
+  fix(TargetKind::kThread, fixed_threads);
+  fix(TargetKind::kProcess, fixed_processes);
+  fix(TargetKind::kBinary, fixed_binaries);
+  if (together || !called_from.empty()) form_group(options, together, called_from);
   for (const std::string& kind : by) options.kinds.insert(*profile::target_kind_named(kind));
-  if (options.kinds.empty()) options.kinds = {TargetKind::kLine};
+  if (options.kinds.empty()) {
+    options.kinds = {TargetKind::kLine};
+    options.side_kinds = {TargetKind::kCall, TargetKind::kThread, TargetKind::kProcess, TargetKind::kBinary};
+  }
   for (const std::string& text : progress) options.progress.push_back(Place::parse(text));
   if (fixed_speedup && !speedups.empty()) refuse("--fixed-speedup and --speedups are both given", "Keep one of them.");
   options.speedups = fixed_speedup ? std::vector{speedup_of(*fixed_speedup)} : parse_speedups(speedups);

@@ -9,11 +9,12 @@ namespace causal::commands {
 struct RunFlags {
   std::string output, label;
   symbols::Scope scope;
-  cli::Words by, fixed_lines, fixed_functions, progress;
-  std::string speedups;
+  cli::Words by, fixed_lines, fixed_calls, fixed_functions, fixed_threads, fixed_processes, fixed_binaries, progress;
+  std::string speedups, called_from;
   std::string sampler = "auto";
   std::optional<double> fixed_speedup, duration, warmup, precision;
   std::optional<std::int64_t> runs;
+  bool together = false;
   bool end_to_end = false;
   bool until_sure = false;
   bool legacy_format = false;

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "profile/records.h"
+#include "profile/stacks.h"
 
 namespace causal::profile {
 
@@ -73,6 +74,7 @@ struct Run {
   std::map<TargetId, KnownTarget> described;
   std::map<std::string, std::size_t> marked;  // How many slices had each mark. They are not among `slices`.
   std::map<UnattributedPlace, Nanoseconds> unattributed;
+  Stacks stacks;
 
   // In real time. A run that was killed has slices beyond the last time that it wrote.
   Nanoseconds duration() const {

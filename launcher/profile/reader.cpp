@@ -16,6 +16,7 @@
 #include "profile/lines.h"
 #include "profile/names.h"
 #include "profile/record_type.h"
+#include "profile/stack_reader.h"
 #include "profile/syntax.h"
 #include "profile/target.h"
 
@@ -254,7 +255,9 @@ class Reader::Assembler {
       return;
     }
     if (record_.has("note") || record_.has("cause")) return take_note(run);
-    if (record_.has("build_id")) {
+    if (StackReader::is_for_stacks(record_)) {
+      stack_readers_[index_of(run)].take(record_, last_share(run), run.stacks);
+    } else if (record_.has("build_id")) {
       run.build_ids[std::string(record_.text("binary"))].emplace(record_.text("build_id"));
     } else if (record_.has("reason")) {
       take_unattributed(run);
@@ -284,9 +287,11 @@ class Reader::Assembler {
     }
   }
 
-  // It covers the same time as the increment before it.
+  // Stacks and unattributed time cover the same time as the increment before them.
+  double last_share(const Run& run) { return window_.is_whole_run() ? 1 : last_shares_[index_of(run)]; }
+
   void take_unattributed(Run& run) {
-    const double share = window_.is_whole_run() ? 1 : last_shares_[index_of(run)];
+    const double share = last_share(run);
     const UnattributedPlace place(record_.text("process"), record_.text("binary"), record_.text("function"),
                                   reason_named(record_.text("reason")));
     if (share > 0) accumulate(run.unattributed[place], part_of(time("spent"), share));
@@ -306,7 +311,8 @@ class Reader::Assembler {
       file_.unknown.add(file_.line);
       return std::nullopt;
     }
-    const std::string_view location = record_.text(location_key);
+    std::string_view location = record_.text(location_key);
+    if (kind == TargetKind::kCall && location.starts_with(kCallPrefix)) location.remove_prefix(kCallPrefix.size());
     const auto [entry, added] = targets_.try_emplace(key(*kind, location), TargetId(targets_.size()));
     if (added) profile_.targets.push_back({{*kind, std::string(location)}});
     if (record_.has("function") || record_.has("text") || record_.has("file_hash")) {
@@ -356,7 +362,8 @@ class Reader::Assembler {
   std::unordered_map<std::string, TargetId> targets_;
   std::unordered_map<std::string, PointId> points_;
   std::map<std::size_t, std::map<TargetId, SampleTotals>> untimed_samples_;  // By run, until their runtime record.
-  std::map<std::size_t, double> last_shares_;  // By run: how much of its last increment was in the window.
+  std::map<std::size_t, double> last_shares_;         // By run: how much of its last increment was in the window.
+  std::map<std::size_t, StackReader> stack_readers_;  // By run.
   File file_;
   ParsedRecord record_;
   std::string key_;

@@ -13,12 +13,13 @@ using Nanoseconds = std::chrono::nanoseconds;
 
 inline constexpr int kFormatVersion = 1;
 
-enum class TargetKind { kLine, kFunction, kFile, kWait };
+enum class TargetKind { kLine, kFunction, kFile, kWait, kCall, kThread, kProcess, kBinary, kGroup };
 
 struct Target {
   TargetKind kind = TargetKind::kLine;
-  // Unique within its kind. A line: "FILE:LINE". A function: "FILE:LINE" of its definition, or "BINARY:NAME"
-  // without debug information. A file: its path. A wait: "sleep", "file-io", "network" or "timeout".
+  // Unique within its kind. A line or a call: "FILE:LINE". A function: "FILE:LINE" of its definition, or "BINARY:NAME"
+  // without debug information. A file or a binary: its path. A wait: "sleep", "file-io", "network" or "timeout".
+  // A thread: "PROCESS:NAME". A process: its executable's name. A group: what the user named.
   std::string location;
   std::string function;  // The function that holds the line, or the function itself.
 };

@@ -1,26 +1,22 @@
 #include "profile/target.h"
 
+#include <algorithm>
 #include <charconv>
 
 namespace causal::profile {
 
-std::string_view name_of(TargetKind kind) {
-  constexpr std::array<std::string_view, kTargetKinds.size()> kNames = {"line", "function", "file", "wait"};
-  return kNames.at(static_cast<std::size_t>(kind));
-}
+std::string_view name_of(TargetKind kind) { return kKindNames.at(static_cast<std::size_t>(kind)); }
 
 std::optional<TargetKind> target_kind_named(std::string_view name) {
-  for (const TargetKind kind : kTargetKinds) {
-    if (name_of(kind) == name) return kind;
-  }
-  return std::nullopt;
+  const auto* found = std::ranges::find(kKindNames, name);
+  return found != kKindNames.end() ? std::optional(static_cast<TargetKind>(found - kKindNames.begin())) : std::nullopt;
 }
 
 SourcePlace source_place(const Target& target) {
   const std::string& location = target.location;
   if (target.kind == TargetKind::kFile) return {location};
   const std::size_t colon = location.rfind(':');
-  if (colon == std::string::npos) return {};
+  if (colon == std::string::npos || target.kind > TargetKind::kCall) return {};
   int line = 0;
   const char* end = location.data() + location.size();
   const auto [stop, error] = std::from_chars(location.data() + colon + 1, end, line);

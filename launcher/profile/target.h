@@ -10,8 +10,9 @@
 
 namespace causal::profile {
 
-inline constexpr std::array kTargetKinds = {TargetKind::kLine, TargetKind::kFunction, TargetKind::kFile,
-                                            TargetKind::kWait};
+// In the order of their enumeration.
+inline constexpr std::array<std::string_view, 9> kKindNames = {"line",   "function", "file",   "wait", "call",
+                                                               "thread", "process",  "binary", "group"};
 
 std::string_view name_of(TargetKind kind);
 std::optional<TargetKind> target_kind_named(std::string_view name);

@@ -9,6 +9,7 @@
 #include <map>
 #include <random>
 #include <tuple>
+#include <utility>
 
 #include "base/error.h"
 #include "profile/append_file.h"
@@ -37,6 +38,10 @@ double ratio(Nanoseconds part, Nanoseconds all) {
   return all.count() > 0 ? static_cast<double>(part.count()) / static_cast<double>(all.count()) : 0;
 }
 
+std::string spelled_location(const Target& target) {
+  return std::string(target.kind == TargetKind::kCall ? kCallPrefix : "") + target.location;
+}
+
 }  // namespace
 
 struct Writer::State {
@@ -51,6 +56,17 @@ struct Writer::State {
     RecordBuilder builder = record("runtime");
     fill(builder.text("run", run()));
     return builder.integer("time", 0).line();
+  }
+
+  // Lists of triples, in records that stay short.
+  std::string triples(std::string_view key, const std::vector<std::int64_t>& numbers) const {
+    constexpr std::ptrdiff_t kMostNumbers = 3000;
+    std::string lines;
+    for (auto from = numbers.begin(); from != numbers.end();) {
+      const auto to = from + std::min(kMostNumbers, numbers.end() - from);
+      lines += aside([&](RecordBuilder& builder) { builder.integers(key, {std::exchange(from, to), to}); });
+    }
+    return lines;
   }
 
   // What does not change about a target is written once in a run.
@@ -71,7 +87,7 @@ struct Writer::State {
   std::string end_with(RecordBuilder& builder, const Experiment& experiment, const std::string& point,
                        std::string_view key, double value) {
     if (format == Format::kJsonLines) return builder.real(key, value).line();
-    double& owed = remainders[{experiment.selected.location, experiment.speedup, point, key}];
+    double& owed = remainders[{spelled_location(experiment.selected), experiment.speedup, point, key}];
     const std::int64_t rounded = std::max<std::int64_t>(0, std::llround(value + owed));
     owed += value - static_cast<double>(rounded);
     return builder.integer(key, rounded).line();
@@ -90,6 +106,8 @@ struct Writer::State {
   Format format;
   std::vector<std::string> run_ids;
   std::string failure;
+  std::size_t written_frames = 0;
+  std::vector<Node> written_nodes{1};
   std::map<std::tuple<TargetKind, std::string, std::string_view>, std::string> described;
   std::map<std::tuple<std::string, double, std::string, std::string_view>, double> remainders;
 };
@@ -108,6 +126,8 @@ Writer::~Writer() = default;
 void Writer::write(const Startup& startup) {
   state_->run_ids.push_back(new_run_id());
   state_->described.clear();
+  state_->written_frames = 0;
+  state_->written_nodes.assign(1, {});
   RecordBuilder record = state_->record("startup");
   record.integer("time", startup.time.count()).integer("version", kFormatVersion).text("run", state_->run());
   record.texts("command", startup.command).text("directory", startup.directory).text("host", startup.host);
@@ -120,7 +140,7 @@ void Writer::write(const Startup& startup) {
 void Writer::write(const Experiment& experiment) {
   RecordBuilder head = state_->record("experiment");
   head.text("mark", name_of(experiment.mark));  // First, so that a torn line cannot pass for an unmarked one.
-  head.text("selected", experiment.selected.location).real("speedup", experiment.speedup);
+  head.text("selected", spelled_location(experiment.selected)).real("speedup", experiment.speedup);
   head.integer("duration", experiment.duration.count()).integer("selected_samples", whole(experiment.selected_samples));
   head.integer("selected_time", experiment.selected_time.count()).integer("start", experiment.start.count());
   if (experiment.block > 0) head.integer("block", experiment.block);
@@ -152,7 +172,7 @@ void Writer::write(const std::vector<Samples>& samples, const Runtime& runtime) 
   std::string lines;
   for (const Samples& entry : samples) {
     RecordBuilder record = state_->record("samples");
-    record.text("location", entry.target.location);
+    record.text("location", spelled_location(entry.target));
     state_->add_target(record, entry.target);
     state_->add_once(record, entry.target, "text", entry.text);
     state_->add_once(record, entry.target, "file_hash", entry.file_hash);
@@ -185,6 +205,32 @@ void Writer::write(const std::vector<Unattributed>& places) {
       record.text("function", place.function).integer("spent", place.time.count());
     });
   }
+  if (!lines.empty()) state_->append(lines);
+}
+
+void Writer::write(const Stacks& stacks) {
+  std::string lines;
+  for (std::size_t& id = state_->written_frames; id < stacks.frames.size(); ++id) {
+    lines += state_->aside([&](RecordBuilder& record) {
+      const Frame& frame = stacks.frames[id];
+      record.integer("frame", whole(id)).text("role", kRoleNames.at(static_cast<std::size_t>(frame.role)));
+      record.text("function", frame.function).text("file", frame.file).text("binary", frame.binary);
+      if (frame.line != 0) record.integer("line", frame.line);
+      if (frame.inlined) record.integer("inlined", 1);
+    });
+  }
+  std::vector<std::int64_t> nodes;
+  std::vector<std::int64_t> times;
+  for (NodeId id = 1; id < stacks.nodes.size(); ++id) {
+    const Node& node = stacks.nodes[id];
+    const bool is_new = id >= state_->written_nodes.size();
+    const Node before = is_new ? Node{} : state_->written_nodes[id];
+    if (is_new) nodes.insert(nodes.end(), {id, node.caller, node.frame});
+    if (node.time > before.time)
+      times.insert(times.end(), {id, (node.time - before.time).count(), (node.waited - before.waited).count()});
+  }
+  state_->written_nodes = stacks.nodes;
+  lines += state_->triples("nodes", nodes) + state_->triples("stacks", times);
   if (!lines.empty()) state_->append(lines);
 }
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "profile/records.h"
+#include "profile/stacks.h"
 
 namespace causal::profile {
 
@@ -25,6 +25,8 @@ class Writer {
   void write(const Note& note);
   void write(const Binary& binary);
   void write(const std::vector<Unattributed>& places);
+  // What `stacks` have gained since the last call in this run. It goes after the Runtime that covers the same time.
+  void write(const Stacks& stacks);
 
   // Why a write failed, as when the disk is full; empty if none did. After a failure nothing more is written.
   const std::string& failure() const;

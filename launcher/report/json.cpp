@@ -80,9 +80,23 @@ Json finding(const analysis::Finding& found) {
   return object;
 }
 
+Json tree_row(const analysis::TreeRow& row) {
+  Json object{{"depth", row.depth}, {"share", number(row.share)}};
+  object["frames"] = list(row.frames, [](const profile::Frame& frame) {
+    if (frame.role == profile::Frame::Role::kThread) return Json{{"thread", frame.function}};
+    return Json{{"function", frame.function}, {"location", frame.line != 0 ? Json(frame.location()) : Json()}};
+  });
+  if (row.gain) add_bounded(object, "gain", "", *row.gain);
+  if (row.is_shared) object["shared"] = true;
+  return object;
+}
+
 Json ranked(const analysis::RankedTarget& target, const analysis::PointReport& point) {
   Json object = finding(target);
   if (point.phase) object["whole_run_gain"] = number(target.best_gain.value * point.phase->share);
+  if (!target.callee.empty()) object["callee"] = target.callee;
+  if (!target.same_as.empty()) object["same_as"] = target.same_as;
+  if (!target.callers.empty()) object["callers"] = list(target.callers, tree_row);
   if (target.before) object["before"] = finding(*target.before);
   if (target.untried_before) object["untried_before"] = true;
   return object;
@@ -184,6 +198,7 @@ std::string to_json(const analysis::Report& report) {
   object["kinds"] = list(report.kinds, [](profile::TargetKind kind) { return profile::name_of(kind); });
   object["points"] = list(report.points, point);
   object["samples"] = list(report.samples, sample);
+  if (!report.tree.empty()) object["tree"] = list(report.tree, tree_row);
   object["unattributed_share"] = number(report.unattributed_share);
   object["unattributed"] = list(report.unattributed, unattributed);
   object["runs"] = list(report.runs, run);

@@ -8,9 +8,11 @@
 
 #include "analysis/analyse.h"
 #include "analysis/before.h"
+#include "analysis/trees.h"
 #include "base/error.h"
 #include "base/terminal/terminal.h"
 #include "report/selection.h"
+#include "report/stack_exports.h"
 
 namespace causal::report {
 namespace {
@@ -52,14 +54,23 @@ std::vector<analysis::Report> build_kinds(const Request& request, bool all_kinds
   const bool whole = request.window.is_whole_run();
   if (!whole) require_slices(now);
   for (const std::string& name : request.points) require_point(now, name);
+  export_stacks(now, request.exports);
   std::vector<profile::TargetKind> kinds = analysis::kinds_in(now);
   const profile::TargetKind first = request.by.value_or(kinds.empty() ? profile::TargetKind::kLine : kinds.front());
   std::erase_if(kinds, [&](profile::TargetKind kind) { return kind == first || !all_kinds; });
   kinds.insert(kinds.begin(), first);
   std::vector<analysis::Report> reports;
+  const auto analyse = [&](profile::TargetKind kind) {
+    return analysis::analyse(now, {kind, request.split_hosts, request.points, whole});
+  };
   for (const profile::TargetKind kind : kinds) {
-    reports.push_back(analysis::analyse(now, {kind, request.split_hosts, request.points, whole}));
-    reports.back().builds = selection.builds;
+    analysis::Report& report = reports.emplace_back(analyse(kind));
+    report.builds = selection.builds;
+    if (!report.tree.empty() && !request.split_hosts) {
+      const analysis::Report lines = analyse(profile::TargetKind::kLine);
+      const analysis::Report threads = analyse(profile::TargetKind::kThread);
+      analysis::attach_gains(report.tree, {&report, &lines, &threads});
+    }
     if (!selection.baseline) continue;
     analysis::attach_before(reports.back(), analysis::analyse(*selection.baseline, {kind, request.split_hosts}));
   }
@@ -74,7 +85,17 @@ std::string default_input() {
 
 analysis::Report build(const Request& request) { return std::move(build_kinds(request, false).front()); }
 
-std::vector<analysis::Report> build_all_kinds(const Request& request) { return build_kinds(request, true); }
+std::vector<analysis::Report> build_all_kinds(const Request& request) {
+  std::vector<analysis::Report> reports = build_kinds(request, true);
+  for (analysis::Report& report : reports) report = one_target_for_a_chain(std::move(report));
+  return reports;
+}
+
+analysis::Report one_target_for_a_chain(analysis::Report report) {
+  for (analysis::PointReport& point : report.points)
+    std::erase_if(point.targets, [](const analysis::RankedTarget& target) { return !target.same_as.empty(); });
+  return report;
+}
 
 bool has_result(const analysis::Report& report) {
   const auto is_judged = [](const analysis::Finding& one) { return one.verdict != analysis::Verdict::kNotEnoughData; };

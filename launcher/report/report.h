@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "analysis/report.h"
+#include "base/exports/request.h"
 #include "profile/window.h"
 
 namespace causal::report {
@@ -21,6 +22,7 @@ struct Request {
   std::vector<std::string> points;     // Names of progress points. Empty for all.
   std::vector<std::string> builds;     // Numbers, labels, "latest", "previous" or "all". Empty for the latest.
   profile::Window window;
+  exports::Request exports;  // Of the stacks that are shown.
 };
 
 // profile.jsonl, or Coz's older profile.coz if only that is here.
@@ -29,8 +31,11 @@ std::string default_input();
 // Reads, analyses and compares. Throws Error if a file is missing or no profile, or a point or build is not in it.
 analysis::Report build(const Request& request);
 
-// Reads once, and gives a report for each kind that has experiments, or at least one. The first is what `build` gives.
+// Reads once, and gives a report for each kind that has experiments, or at least one. The first is what `build` gives,
+// but each has only one target for a chain.
 std::vector<analysis::Report> build_all_kinds(const Request& request);
+
+analysis::Report one_target_for_a_chain(analysis::Report report);
 
 // Whether any target has a verdict. One that was withheld is none.
 bool has_result(const analysis::Report& report);

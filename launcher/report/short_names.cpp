@@ -15,6 +15,7 @@ ShortNames::ShortNames(const analysis::Report& report) {
 
 std::string ShortNames::operator()(const profile::Target& target) const {
   const std::string file = profile::source_place(target).file;
+  if (target.kind == profile::TargetKind::kThread || target.kind == profile::TargetKind::kGroup) return target.location;
   if (file.empty()) return std::string(profile::base_name(target.location));
   std::size_t start = file.rfind('/') + 1;
   const auto namesakes = files_.find(file.substr(start));
@@ -34,6 +35,7 @@ void ShortNames::add(const profile::Target& target) {
 }
 
 std::string ShortNames::title(const profile::Target& target) const {
+  if (target.kind == profile::TargetKind::kCall) return "the call at " + (*this)(target);
   return target.kind == profile::TargetKind::kFunction && !target.function.empty() ? target.function : (*this)(target);
 }
 

@@ -15,7 +15,7 @@ class ShortNames {
 
   std::string operator()(const profile::Target& target) const;
 
-  // As above, but a function goes by its name.
+  // As above, but a function goes by its name, and a call is said to be one.
   std::string title(const profile::Target& target) const;
 
  private:

@@ -9,6 +9,7 @@
 #include "report/sections.h"
 #include "report/short_names.h"
 #include "report/sparkline.h"
+#include "report/trees.h"
 
 namespace causal::report {
 namespace {
@@ -64,11 +65,13 @@ class Printer {
       any_targets = true;
       print_point(point);
     }
+    print_calls(layout_, report_, names_);
     if (any_targets) {
       layout_.paragraph(
           "A gain is the share of the cost that goes away, with its 95% interval, when the target takes "
           "less time by the share under \"at\". Curves run from 0 to 100%.",
           Tone::kFaint);
+      print_other_kinds();
     } else {
       print_hottest();
     }
@@ -117,6 +120,7 @@ class Printer {
           Tone::kFaint);
     }
     layout_.blank_line();
+    print_callers(layout_, point, rows, names_);
     print_percentiles(point);
     print_gone(point);
   }
@@ -152,7 +156,7 @@ class Printer {
     std::vector<std::size_t> rows;
     std::vector<std::size_t> contended;
     std::vector<std::size_t> hot;
-    const auto is_known = [](const Finding& finding) { return finding.best_gain.interval.has_value(); };
+    const auto is_known = [](const Finding& finding) { return finding.best_gain.is_known(); };
     const bool only_known = style_.most_rows > 0 && std::ranges::any_of(point.targets, is_known);
     for (std::size_t i = 0; i < point.targets.size(); ++i) {
       const Finding& finding = point.targets[i];
@@ -195,7 +199,7 @@ class Printer {
       rows.push_back(
           {{std::to_string(rank + 1)},
            {names_(target.target), rank == 0 && target.verdict == Verdict::kGain ? Tone::kBold : Tone::kPlain},
-           {target.target.function},
+           {report_.by == profile::TargetKind::kCall ? target.callee : target.target.function},
            gains(target.best_gain),
            {known && point.phase ? percent(target.best_gain.value * point.phase->share, 1) : ""},
            {point.before ? earlier_gain(target) : ""},
@@ -206,7 +210,7 @@ class Printer {
     }
     layout_.table({{"#", Fit::kRight},
                    place_column(),
-                   {"function", Fit::kName},
+                   {report_.by == profile::TargetKind::kCall ? "callee" : "function", Fit::kName},
                    gains.heading("gain"),
                    {"of run", Fit::kRight},
                    {"was", Fit::kRight},
@@ -270,6 +274,15 @@ class Printer {
     layout_.blank_line();
   }
 
+  void print_other_kinds() {
+    std::string others;
+    for (const profile::TargetKind other : report_.kinds) {
+      if (other != report_.by) others += fmt::format("{}--by {}", others.empty() ? "" : ", ", profile::name_of(other));
+    }
+    if (!others.empty())
+      layout_.paragraph("There is more to see with `causal report` and " + others + '.', Tone::kFaint);
+  }
+
   void print_hottest() {
     layout_.paragraph("There is no prediction to show.", Tone::kBold);
     std::vector<std::vector<Cell>> rows;
@@ -292,6 +305,8 @@ class Printer {
 
 }  // namespace
 
-std::string to_text(const analysis::Report& report, const TextStyle& style) { return Printer(report, style).print(); }
+std::string to_text(const analysis::Report& report, const TextStyle& style) {
+  return Printer(one_target_for_a_chain(report), style).print();
+}
 
 }  // namespace causal::report

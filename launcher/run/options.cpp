@@ -11,7 +11,7 @@ Place Place::parse(const std::string& text) {
   const char* end = text.data() + text.size();
   const auto [stop, error] = std::from_chars(text.data() + colon + 1, end, line);
   if (error != std::errc() || stop != end) return {text};
-  return {text, symbols::SourceLine{text.substr(0, colon), line}};
+  return {text, symbols::SourceLine{text.substr(0, colon), line}, profile::TargetKind::kLine};
 }
 
 }  // namespace causal::run

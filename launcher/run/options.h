@@ -12,10 +12,11 @@
 
 namespace causal::run {
 
-// A line or a function, as the user named it.
+// A line, a function or another target, as the user named it.
 struct Place {
   std::string text;
-  std::optional<symbols::SourceLine> line;  // Missing for a function.
+  std::optional<symbols::SourceLine> line;  // Only of a line or a call.
+  profile::TargetKind kind = profile::TargetKind::kFunction;
 
   // "FILE:LINE", or else a function's name.
   static Place parse(const std::string& text);
@@ -24,13 +25,18 @@ struct Place {
 struct Options {
   symbols::Scope scope;
   std::set<profile::TargetKind> kinds{profile::TargetKind::kLine};
-  std::vector<Place> fixed;      // If not empty, the only targets.
-  std::vector<Place> progress;   // Counted by breakpoints.
-  std::vector<double> speedups;  // If not empty, the only ones.
+  std::set<profile::TargetKind> side_kinds;  // These get a part of the experiments, once the search has begun well.
+  std::optional<std::string> group;          // If given, the fixed targets are sped up together, under this name ...
+  std::optional<Place> caller;               // ... and only where they are reached through this function.
+  std::vector<Place> fixed;                  // If not empty, the only targets.
+  std::vector<Place> progress;               // Counted by breakpoints.
+  std::vector<double> speedups;              // If not empty, the only ones.
   bool end_to_end = false;
   Duration warmup{};
   std::optional<Duration> time_limit;
   std::optional<double> precision;  // If given, the run ends once its leaders are known this well.
+
+  bool has_kind(profile::TargetKind kind) const { return kinds.contains(kind) || side_kinds.contains(kind); }
 };
 
 }  // namespace causal::run

@@ -7,11 +7,16 @@
 
 namespace causal::run {
 
-std::vector<TargetId> candidates(const Options& options, const Targets& targets, const Recording& recording) {
+std::vector<TargetId> candidates(const Options& options, const std::set<profile::TargetKind>& kinds,
+                                 const Targets& targets, Recording& recording) {
   if (!options.fixed.empty()) return {targets.fixed().begin(), targets.fixed().end()};
-  std::vector<TargetId> sampled = recording.hottest();
-  // A whole run spans every phase of the program.
-  if (!options.end_to_end) std::erase_if(sampled, [&](TargetId target) { return !recording.is_running(target); });
+  std::vector<TargetId> sampled = recording.sampled();
+  std::erase_if(sampled, [&](TargetId target) {
+    const profile::TargetKind kind = targets[target].kind;
+    // A whole run spans every phase of the program.
+    return !kinds.contains(kind) || (!options.end_to_end && !recording.is_running(target)) ||
+           recording.chains(kind).innermost_of(target) != target;
+  });
   return sampled;
 }
 
@@ -26,17 +31,40 @@ Planner::Planner(const Options& options, const Targets& targets, Recording& reco
   if (speedups_.size() > 1) std::erase(speedups_, 0.0);
 }
 
-Block Planner::plan(const std::string& point) {
-  const std::vector<TargetId> targets = candidates(options_, targets_, recording_);
-  if (targets.empty()) return {};
+// Of one kind, drawn by lot. Speeding up what has nearly all the samples would tell nothing.
+std::vector<TargetId> Planner::side_candidates() {
+  std::set kinds = options_.side_kinds;
+  const bool wants_call = std::bernoulli_distribution(tuning::kShareOfCalls)(random_);
+  std::erase_if(kinds, [&](profile::TargetKind kind) { return (kind == profile::TargetKind::kCall) != wants_call; });
+  std::vector<TargetId> targets = candidates(options_, kinds, targets_, recording_);
+  std::erase_if(targets, [&](TargetId target) {
+    return recording_.share(target) > tuning::kMostSideShare ||
+           recording_.activity(target) < tuning::kLeastSideActivity;
+  });
+  return targets;
+}
+
+Dose Planner::choose_dose(const std::string& point, const std::vector<TargetId>& targets, bool spreads) {
+  std::set<profile::TargetKind> kinds;
+  for (const TargetId target : targets) kinds.insert(targets_[target].kind);
   Findings findings;
-  for (const profile::TargetKind kind : options_.kinds) {
+  for (const profile::TargetKind kind : kinds) {
     for (const analysis::Finding& finding : recording_.findings(point, kind)) findings[finding.id] = &finding;
   }
+  const TargetId target = choose_target(targets, findings, spreads);
+  return {target, choose_speedup(target, findings)};
+}
+
+Block Planner::plan(const std::string& point) {
+  const std::vector<TargetId> targets = candidates(options_, options_.kinds, targets_, recording_);
+  if (targets.empty()) return {};
   Block block;
   for (int experiment = 0; experiment < 2; ++experiment) {
-    const TargetId target = choose_target(targets, findings);
-    block.push_back({target, choose_speedup(target, findings)});
+    const bool has_searched = ++choices_ > tuning::kExperimentsOfSearch;
+    const bool is_aside = has_searched && !options_.side_kinds.empty() && choices_ % tuning::kExperimentsPerSide == 0;
+    const std::vector<TargetId> side = is_aside ? side_candidates() : std::vector<TargetId>{};
+    block.push_back(side.empty() ? choose_dose(point, targets, has_searched && choices_ % 2 == 0)
+                                 : choose_dose(point, side, true));
   }
   block.push_back({block.front().target, 0});
   std::ranges::shuffle(block, random_);
@@ -58,12 +86,11 @@ double Planner::worth(TargetId target, const Findings& findings) const {
   return error * (std::max(slope, -tuning::kWorthOfContention * slope) + 2 * error) + 1e-12;
 }
 
-TargetId Planner::choose_target(const std::vector<TargetId>& targets, const Findings& findings) {
+TargetId Planner::choose_target(const std::vector<TargetId>& targets, const Findings& findings, bool spreads) {
   // The user wants a curve for each, so they take turns.
   if (!options_.fixed.empty())
     return std::ranges::min(targets, {}, [&](TargetId id) { return tried_[id].experiments; });
   const bool explores = std::bernoulli_distribution(tuning::kExploration)(random_);
-  const bool spreads = ++choices_ > tuning::kExperimentsOfSearch && choices_ % 2 == 0;
   std::vector<double> weights;
   weights.reserve(targets.size());
   for (const TargetId target : targets) {

@@ -15,8 +15,9 @@ namespace causal::run {
 // one of the block's targets, with a speedup of 0.
 using Block = std::vector<Dose>;
 
-// The targets that an experiment may be spent on.
-std::vector<TargetId> candidates(const Options& options, const Targets& targets, const Recording& recording);
+// The targets of these kinds that an experiment may be spent on. One stands for each chain.
+std::vector<TargetId> candidates(const Options& options, const std::set<profile::TargetKind>& kinds,
+                                 const Targets& targets, Recording& recording);
 
 class Planner {
  public:
@@ -38,7 +39,9 @@ class Planner {
   };
   using Findings = std::map<TargetId, const analysis::Finding*>;
 
-  TargetId choose_target(const std::vector<TargetId>& targets, const Findings& findings);
+  std::vector<TargetId> side_candidates();
+  Dose choose_dose(const std::string& point, const std::vector<TargetId>& targets, bool spreads);
+  TargetId choose_target(const std::vector<TargetId>& targets, const Findings& findings, bool spreads);
   double worth(TargetId target, const Findings& findings) const;
   double choose_speedup(TargetId target, const Findings& findings);
 

@@ -6,8 +6,6 @@
 
 namespace causal::run {
 
-RateLearner::RateLearner(delay::RateTable& table, const Targets& targets) : table_(table), targets_(targets) {}
-
 std::size_t RateLearner::place_of(delay::Site site) {
   const std::size_t first = delay::RateTable::first_place(site);
   History& a = histories_[first];
@@ -19,30 +17,37 @@ std::size_t RateLearner::place_of(delay::Site site) {
   return takes_first ? first : first ^ 1;
 }
 
-void RateLearner::add(const protocol::Sample& sample, TargetSet targets) {
+void RateLearner::add(const protocol::Sample& sample, std::span<const TargetId> targets) {
   if (sample.site == delay::Site{} || delay::band_of(sample.age) == delay::kBands - 1) return;
   const std::size_t place = place_of(sample.site);
   History& history = histories_[place];
   history.in_call = sample.in_call != 0;
   history.last_use = ++uses_;
   if (history.recent.size() < tuning::kSamplesKept) history.recent.emplace_back();
-  history.recent[history.count++ % tuning::kSamplesKept] = {static_cast<float>(sample.weight.count()), targets,
-                                                            sample.age};
+  Observation& seen = history.recent[history.count++ % tuning::kSamplesKept];
+  seen.weight = static_cast<float>(sample.weight.count());
+  seen.age = sample.age;
+  seen.targets.assign(targets.begin(), targets.end());
   changed_.insert(place);
-  for (const TargetId target : targets_.members(targets)) places_[target].insert(place);
+  for (const TargetId target : targets) places_of(target).insert(place);
+}
+
+std::unordered_set<std::size_t>& RateLearner::places_of(TargetId target) {
+  places_.resize(std::max(places_.size(), static_cast<std::size_t>(target) + 1));
+  return places_[static_cast<std::size_t>(target)];
 }
 
 // What the runtime could not measure of a sample's delivery would be given to whatever runs first in a stretch. The
 // youngest sample is that old, and older by the usual gap between the ages of samples.
 Duration RateLearner::lateness_of(const History& history) {
   constexpr std::size_t kYoungest = 9;
-  std::array<Observation, kYoungest> youngest;
-  const auto end =
-      std::partial_sort_copy(history.recent.begin(), history.recent.end(), youngest.begin(), youngest.end(),
-                             [](const Observation& a, const Observation& b) { return a.age < b.age; });
-  if (end != youngest.end()) return 0ns;
-  const Duration gap = (youngest.back().age - youngest.front().age) / (kYoungest - 1);
-  return std::clamp<Duration>(youngest.front().age - gap, 0ns, tuning::kMostLateness);
+  std::array<Duration, kYoungest> ages{};
+  if (history.recent.size() < kYoungest) return 0ns;
+  std::vector<Duration> all;
+  for (const Observation& seen : history.recent) all.push_back(seen.age);
+  std::ranges::partial_sort_copy(all, ages);
+  const Duration gap = (ages.back() - ages.front()) / (kYoungest - 1);
+  return std::clamp<Duration>(ages.front() - gap, 0ns, tuning::kMostLateness);
 }
 
 // Young bands are narrow and get few samples, so each joins the next until there are enough. Old bands that are left
@@ -70,11 +75,10 @@ bool RateLearner::write_shares(std::size_t place, std::span<const Dose> doses) {
   std::array<int, delay::kBands> hits{};
   double largest = 0;
   for (const Observation& seen : history.recent) {
-    const std::vector<TargetId>& members = targets_.members(seen.targets);
     const int band = history.band_of(seen);
     all[band] += seen.weight;
     const auto dose =
-        std::ranges::find_if(doses, [&](auto& one) { return std::ranges::binary_search(members, one.target); });
+        std::ranges::find_if(doses, [&](auto& one) { return std::ranges::binary_search(seen.targets, one.target); });
     if (dose == doses.end()) continue;
     in_target[band] += seen.weight * static_cast<float>(dose->speedup / doses.front().speedup);
     ++hits[band];
@@ -106,7 +110,7 @@ void RateLearner::publish(delay::SliceId slice, std::span<const Dose> doses) {
   }
   changed_.clear();
   for (const Dose& dose : doses) {
-    std::erase_if(places_[dose.target], [&](std::size_t place) {
+    std::erase_if(places_of(dose.target), [&](std::size_t place) {
       const bool is_seen = write_shares(place, doses);
       if (is_seen) table_.rates[place].slice.set(slice);
       return !is_seen;

@@ -11,9 +11,10 @@ namespace causal::run {
 
 class RateLearner {
  public:
-  RateLearner(delay::RateTable& table, const Targets& targets);
+  explicit RateLearner(delay::RateTable& table) : table_(table) {}
 
-  void add(const protocol::Sample& sample, TargetSet targets);
+  // `targets` are sorted.
+  void add(const protocol::Sample& sample, std::span<const TargetId> targets);
 
   // Writes the table for the slice that is about to begin. `doses` are largest first.
   void publish(delay::SliceId slice, std::span<const Dose> doses);
@@ -21,8 +22,8 @@ class RateLearner {
  private:
   struct Observation {
     float weight = 0;
-    TargetSet targets{};
     Duration age{};
+    std::vector<TargetId> targets;
   };
 
   struct History {
@@ -45,13 +46,13 @@ class RateLearner {
   static Duration lateness_of(const History& history);
   static std::vector<Group> groups_of(const History& history);
   std::size_t place_of(delay::Site site);
+  std::unordered_set<std::size_t>& places_of(TargetId target);
   bool write_shares(std::size_t place, std::span<const Dose> doses);
 
   delay::RateTable& table_;
-  const Targets& targets_;
   std::unordered_map<std::size_t, History> histories_;  // By place in the table.
   std::unordered_set<std::size_t> changed_;
-  std::unordered_map<TargetId, std::unordered_set<std::size_t>> places_;  // Where each target has been seen.
+  std::vector<std::unordered_set<std::size_t>> places_;  // By target: where it has been seen.
   std::uint64_t uses_ = 0;
 };
 

@@ -88,7 +88,7 @@ void Recorder::record_blocks() {
       continue;
     }
     // A point that no recent baseline has measured may end before the block does.
-    if (meter[*pace].interval > 2 * last_interval) std::ranges::stable_partition(block, is_baseline);
+    if (meter[*pace].interval > 2 * last_interval) std::stable_partition(block.begin(), block.end(), is_baseline);
     ++blocks_;
     for (const Dose& dose : block) {
       if (!run_slice(*pace, dose)) return;

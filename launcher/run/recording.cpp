@@ -14,6 +14,9 @@ namespace {
 constexpr std::size_t kMostSlicesInMemory = 20'000;
 // Findings are renewed once the run has grown by one part in so many, so all renewals cost a few times the last.
 constexpr unsigned kPartsPerRenewal = 12;
+// Calls are many, and the stacks have their times too. So the samples of one that has not been tried are written only
+// once it has this share of the time.
+constexpr double kLeastShareOfCall = 0.002;
 
 void add_at(profile::ByPoint& times, std::size_t place, Duration time) {
   times.resize(std::max(times.size(), place + 1));
@@ -22,26 +25,37 @@ void add_at(profile::ByPoint& times, std::size_t place, Duration time) {
 
 }  // namespace
 
-Recording::Recording(profile::Writer& writer, const Targets& targets) : writer_(writer), targets_(targets) {
-  profile_.runs.emplace_back();
+Recording::Recording(profile::Writer& writer, const Targets& targets)
+    : writer_(writer), targets_(targets), stacks_(profile_.runs.emplace_back().stacks) {}
+
+Recording::Tally& Recording::tally(TargetId target) {
+  tallies_.resize(targets_.size());
+  return tallies_[static_cast<std::size_t>(target)];
+}
+
+// Null if it has no samples.
+const Recording::Tally* Recording::find_tally(TargetId target) const {
+  const auto index = static_cast<std::size_t>(target);
+  return index < tallies_.size() && tallies_[index].all.count > 0 ? &tallies_[index] : nullptr;
 }
 
 void Recording::add(std::span<const Sample> samples, Duration elapsed) {
   for (const Sample& sample : samples) {
     run().runtime.sampled += sample.weight;
     unwritten_runtime_.sampled += sample.weight;
-    if (sample.targets == TargetSet::kEmpty) {
+    if (sample.was_idle) idle_ += sample.weight;
+    if (sample.whereabouts) {
       unwritten_runtime_.unattributed += sample.weight;
-      unattributed_.add(sample.whereabouts, sample.weight);
+      unattributed_.add(*sample.whereabouts, sample.weight);
     }
-    for (const TargetId target : targets_.members(sample.targets)) {
-      const auto count = [&](auto& totals) { ++totals.count, totals.time += sample.weight; };
-      profile::Samples& unwritten = unwritten_[target];
-      count(unwritten);
-      count(run().samples[target]);
-      count(in_slice_[target]);
-      unwritten.waited = unwritten.waited.value_or(0ns) + (sample.waited ? sample.weight : 0ns);
-      last_seen_[target] = run().runtime.time;
+    stacks_.add(sample.stack, sample.weight, sample.waited);
+    for (const TargetId target : sample.targets) {
+      Tally& own = tally(target);
+      for (profile::SampleTotals* totals : {&own.all, &own.unwritten}) ++totals->count, totals->time += sample.weight;
+      own.unwritten.waited = own.unwritten.waited.value_or(0ns) + (sample.waited ? sample.weight : 0ns);
+      if (own.count_in_slice++ == 0) in_slice_.push_back(target);
+      own.time_in_slice += sample.weight;
+      own.last_seen = run().runtime.time;
     }
   }
   for (Duration* time : {&run().runtime.time, &unwritten_runtime_.time, &slice_time_}) *time += elapsed;
@@ -49,12 +63,14 @@ void Recording::add(std::span<const Sample> samples, Duration elapsed) {
 }
 
 void Recording::begin_slice() {
+  for (const TargetId target : in_slice_) tally(target).count_in_slice = 0, tally(target).time_in_slice = 0ns;
   in_slice_.clear();
   slice_time_ = 0ns;
 }
 
 std::uint64_t Recording::samples_in_slice(TargetId target) const {
-  return in_slice_.contains(target) ? static_cast<std::uint64_t>(in_slice_.at(target).count) : 0;
+  const Tally* own = find_tally(target);
+  return own != nullptr ? own->count_in_slice : 0;
 }
 
 void Recording::keep_samples_as_baseline(const std::string& point) {
@@ -63,9 +79,10 @@ void Recording::keep_samples_as_baseline(const std::string& point) {
   if (place == names.size()) names.push_back(point);
   add_at(run().runtime.baselines, place, slice_time_);
   add_at(unwritten_runtime_.baselines, place, slice_time_);
-  for (const auto& [target, samples] : in_slice_) {
-    add_at(run().samples[target].baseline_time, place, samples.time);
-    add_at(unwritten_[target].baseline_time, place, samples.time);
+  for (const TargetId target : in_slice_) {
+    Tally& own = tally(target);
+    add_at(own.all.baseline_time, place, own.time_in_slice);
+    add_at(own.unwritten.baseline_time, place, own.time_in_slice);
   }
 }
 
@@ -80,7 +97,7 @@ profile::PointId Recording::point_named(const std::string& name, profile::PointK
 
 void Recording::write(const profile::Experiment& experiment, TargetId target) {
   writer_.write(experiment);
-  if (experiment.speedup > 0) tried_.insert(target);
+  if (experiment.speedup > 0) tally(target).was_tried = true;
   ++slices_;
   ++marked_[experiment.mark];
   if (experiment.mark != profile::Mark::kNone) return;
@@ -118,47 +135,80 @@ void Recording::write(const profile::Experiment& experiment, TargetId target) {
 void Recording::flush() {
   std::vector<profile::Samples> records;
   SourceQuotes quotes;
-  for (auto& [target, samples] : std::exchange(unwritten_, {})) {
-    samples.target = targets_[target];
-    if (tried_.contains(target) && quoted_.insert(target).second) quotes.add_to(samples);
-    records.push_back(std::move(samples));
+  for (std::size_t index = 0; index < tallies_.size(); ++index) {
+    const auto target = static_cast<TargetId>(index);
+    Tally& own = tallies_[index];
+    const bool is_minor_call =
+        targets_[target].kind == profile::TargetKind::kCall && !own.was_tried && activity(target) < kLeastShareOfCall;
+    if (own.unwritten.count == 0 || is_minor_call || targets_.is_hidden(target)) continue;
+    profile::SampleTotals more = std::exchange(own.unwritten, {});
+    records.push_back(
+        {targets_[target], static_cast<std::uint64_t>(more.count), more.time, std::move(more.baseline_time)});
+    records.back().waited = more.waited;
+    if (own.was_tried && !std::exchange(own.was_quoted, true)) quotes.add_to(records.back());
   }
   unwritten_runtime_.points = run().runtime.points;
   writer_.write(records, std::exchange(unwritten_runtime_, {}));
   writer_.write(unattributed_.take());
+  writer_.write(run().stacks);
+}
+
+// `renewed` is how many slices the run had when this last said yes.
+bool Recording::is_due(unsigned& renewed) const {
+  if (slices_ <= renewed + renewed / kPartsPerRenewal) return false;
+  renewed = slices_;
+  return true;
+}
+
+void Recording::update_profile() {
+  while (profile_.targets.size() < targets_.size())
+    profile_.targets.push_back({targets_[static_cast<TargetId>(profile_.targets.size())]});
+  for (const TargetId target : sampled()) run().samples[target] = tally(target).all;
+}
+
+const analysis::Chains& Recording::chains(profile::TargetKind kind) {
+  auto& [renewed, chains] = chains_[kind];
+  if (is_due(renewed)) {
+    update_profile();
+    chains = analysis::Chains(profile_, {&run()}, kind);
+  }
+  return chains;
 }
 
 const std::vector<analysis::Finding>& Recording::findings(const std::string& point, profile::TargetKind kind) {
   Findings& known = findings_[{point, kind}];
-  if (slices_ <= known.slices + known.slices / kPartsPerRenewal) return known.ranked;
-  while (profile_.targets.size() < targets_.size())
-    profile_.targets.push_back({targets_[static_cast<TargetId>(profile_.targets.size())]});
-  known = {slices_};
+  if (!is_due(known.slices)) return known.ranked;
+  update_profile();
+  known.ranked.clear();
   for (const auto& [id, series] : analysis::gather_series(profile_, {&run()})) {
-    if (profile_[id].name == point) known.ranked = analysis::estimate(profile_, series, kind).findings;
+    if (profile_[id].name == point) known.ranked = analysis::estimate(profile_, series, kind, chains(kind)).findings;
   }
   return known.ranked;
 }
 
 double Recording::activity(TargetId target) const {
-  const auto samples = run().samples.find(target);
-  return samples != run().samples.end() && run().runtime.time > 0ns ? ratio(samples->second.time, run().runtime.time)
-                                                                    : 0;
+  const Tally* own = find_tally(target);
+  return own != nullptr && run().runtime.time > 0ns ? ratio(own->all.time, run().runtime.time) : 0;
+}
+
+double Recording::share(TargetId target) const {
+  const Tally* own = find_tally(target);
+  return own != nullptr ? ratio(own->all.time, run().runtime.sampled) : 0;
 }
 
 bool Recording::is_running(TargetId target) const {
-  if (!last_seen_.contains(target)) return false;
-  const Duration usual_gap = scaled(run().runtime.time, 1 / run().samples.at(target).count);
-  return run().runtime.time - last_seen_.at(target) <= std::max({4 * usual_gap, 3 * last_poll_, tuning::kRecent});
+  const Tally* own = find_tally(target);
+  if (own == nullptr) return false;
+  const Duration usual_gap = scaled(run().runtime.time, 1 / own->all.count);
+  return run().runtime.time - own->last_seen <= std::max({4 * usual_gap, 3 * last_poll_, tuning::kRecent});
 }
 
-std::vector<TargetId> Recording::hottest() const {
-  std::vector<std::pair<Duration, TargetId>> times;
-  for (const auto& [target, samples] : run().samples) times.emplace_back(samples.time, target);
-  std::ranges::sort(times, std::greater());
+std::vector<TargetId> Recording::sampled() const {
   std::vector<TargetId> targets;
-  targets.reserve(times.size());
-  for (const auto& [time, target] : times) targets.push_back(target);
+  for (std::size_t index = 0; index < tallies_.size(); ++index) {
+    const auto target = static_cast<TargetId>(index);
+    if (tallies_[index].all.count > 0 && !targets_.is_hidden(target)) targets.push_back(target);
+  }
   return targets;
 }
 

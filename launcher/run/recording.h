@@ -1,8 +1,10 @@
 // The profile of the run in progress: it is written to its file, and kept in memory for the estimator.
 #pragma once
 
+#include "analysis/chains.h"
 #include "analysis/report.h"
 #include "profile/writer.h"
+#include "run/stack_tree.h"
 #include "run/subject.h"
 
 namespace causal::run {
@@ -19,18 +21,24 @@ class Recording {
   std::uint64_t samples_in_slice(TargetId target) const;
   void write(const profile::Experiment& experiment, TargetId target);
 
-  // Writes the samples since the last call.
+  // Writes the samples and the stacks since the last call.
   void flush();
 
   // The estimator's findings for one point and one kind of target, best first. They are renewed as the run grows.
   const std::vector<analysis::Finding>& findings(const std::string& point, profile::TargetKind kind);
 
+  // Which targets of this kind have the same samples. They are renewed like the findings.
+  const analysis::Chains& chains(profile::TargetKind kind);
+
   // The share of the time for which it has run. Threads add up.
   double activity(TargetId target) const;
-  double busy_threads() const { return ratio(run().runtime.sampled, std::max(run().runtime.time, 1ns)); }
+  // How many threads, on average, had work in hand.
+  double busy_threads() const { return ratio(run().runtime.sampled - idle_, std::max(run().runtime.time, 1ns)); }
+  // Its part of all the sampled time.
+  double share(TargetId target) const;
   // It has been sampled within a few of its usual gaps, or else its phase is over.
   bool is_running(TargetId target) const;
-  std::vector<TargetId> hottest() const;
+  std::vector<TargetId> sampled() const;
 
   unsigned slices() const { return slices_; }
   unsigned slices_with(profile::Mark mark) const { return marked_.contains(mark) ? marked_.at(mark) : 0; }
@@ -42,6 +50,18 @@ class Recording {
     std::vector<analysis::Finding> ranked;
   };
 
+  // One target's samples.
+  struct Tally {
+    profile::SampleTotals all, unwritten;
+    std::uint64_t count_in_slice = 0;
+    Duration time_in_slice{}, last_seen{};
+    bool was_tried = false, was_quoted = false;
+  };
+
+  Tally& tally(TargetId target);
+  const Tally* find_tally(TargetId target) const;
+  bool is_due(unsigned& renewed) const;
+  void update_profile();
   profile::Run& run() { return profile_.runs.front(); }
   const profile::Run& run() const { return profile_.runs.front(); }
   profile::PointId point_named(const std::string& name, profile::PointKind kind);
@@ -51,19 +71,20 @@ class Recording {
   const Targets& targets_;
   profile::Profile profile_;
   std::map<std::pair<std::string, profile::TargetKind>, Findings> findings_;
-  std::map<TargetId, Duration> last_seen_;
+  std::map<profile::TargetKind, std::pair<unsigned, analysis::Chains>> chains_;
+  StackTree stacks_;
+  std::vector<Tally> tallies_;  // By target.
   Duration last_poll_{};
+  Duration idle_{};  // Of the sampled time.
 
-  std::map<TargetId, profile::SampleTotals> in_slice_;
+  std::vector<TargetId> in_slice_;
   Duration slice_time_{};
   unsigned slices_ = 0;
   std::map<profile::Mark, unsigned> marked_;
   std::uint64_t experiments_ = 0;
 
-  std::map<TargetId, profile::Samples> unwritten_;
   profile::Runtime unwritten_runtime_;
   UnattributedTime unattributed_;
-  std::set<TargetId> tried_, quoted_;
 };
 
 }  // namespace causal::run

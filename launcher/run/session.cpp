@@ -32,7 +32,7 @@ Session::Session(protocol::Orders& orders, protocol::Ledger& ledger, Targets& ta
     : orders_(orders),
       ledger_(ledger),
       targets_(targets),
-      rates_(orders.rates, targets),
+      rates_(orders.rates),
       terms_(orders.current_slice().terms),
       samples_read_(ledger.samples.written.get()) {
   if (orders.edition.load() != 0) withdraw_orders(orders);
@@ -63,18 +63,24 @@ void Session::publish(Instant time) {
   const std::uint32_t edition = orders_.edition.load() + 1;
   protocol::Slice& slice = orders_.slices[edition % protocol::Orders::kSlices];
   slice.terms = terms_;
-  slice.target_count = std::min(doses_.size(), protocol::Slice::kMostTargets);
+  slice.target_count = 0;
   std::uint32_t used = 0;
-  for (std::size_t i = 0; i < slice.target_count; ++i) {
-    const profile::Target& target = targets_[doses_[i].target];
-    const std::vector<protocol::CodeRange>& code = targets_.code(doses_[i].target);
+  const auto add_ranges = [&](TargetId target) {
+    const std::vector<protocol::CodeRange>& code = targets_.code(target);
     const auto count = static_cast<std::uint32_t>(std::min(code.size(), protocol::Slice::kMostRanges - used));
     std::copy_n(code.begin(), count, slice.ranges + used);
-    slice.targets[i] = {
-        doses_[i].speedup,
-        target.kind == profile::TargetKind::kWait ? wait_class_named(target.location) : protocol::WaitClass::kNone,
-        target.kind == profile::TargetKind::kFunction, used, used + count};
     used += count;
+    return protocol::Ranges{used - count, used};
+  };
+  for (const auto& [target, speedup] : doses_) {
+    const std::optional<Targets::Group>& group = targets_.group();
+    const bool is_group = group && group->id == target;
+    const protocol::Ranges caller = is_group ? add_ranges(target) : protocol::Ranges{};
+    for (const TargetId part : is_group ? group->parts : std::set{target}) {
+      if (slice.target_count == protocol::Slice::kMostTargets) break;
+      slice.targets[slice.target_count++] = {speedup, match_of(targets_[part].kind), add_ranges(part),
+                                             is_group && group->needs_caller, caller};
+    }
   }
   published_ = time;
   orders_.valid_until.set(time + kAliveFor);

@@ -38,7 +38,7 @@ class Session {
   // Those that have arrived since the last call. They live until the next.
   std::vector<protocol::Sample>& take_samples();
   std::uint64_t lost_samples() const { return lost_samples_; }
-  void learn(const protocol::Sample& sample, TargetSet targets) { rates_.add(sample, targets); }
+  void learn(const protocol::Sample& sample, std::span<const TargetId> targets) { rates_.add(sample, targets); }
 
  private:
   void publish(Instant time);

@@ -13,7 +13,7 @@ bool StoppingRule::is_sure(const std::string& point, profile::TargetKind kind, d
   const auto is_known = [&](TargetId target) {
     return intervals.contains(target) && intervals[target].high - intervals[target].low <= 2 * precision;
   };
-  std::vector<TargetId> rivals = candidates(options_, targets_, recording_);
+  std::vector<TargetId> rivals = candidates(options_, {kind}, targets_, recording_);
   std::erase_if(rivals, [&](TargetId target) { return targets_[target].kind != kind; });
   if (findings.empty()) return rivals.empty() && recording_.experiments() > 0;
   const analysis::Finding& leader = findings.front();

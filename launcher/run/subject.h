@@ -11,10 +11,12 @@
 namespace causal::run {
 
 struct Sample {
-  TargetSet targets = TargetSet::kEmpty;
+  std::vector<TargetId> targets;  // Sorted.
   Duration weight{};
-  bool waited = false;      // For a timer, a device or an outside peer.
-  Whereabouts whereabouts;  // Only if it has no targets.
+  bool waited = false;                       // For a timer, a device or an outside peer.
+  bool was_idle = false;                     // Its wait for another thread timed out, so it had no work in hand.
+  std::optional<Whereabouts> whereabouts;    // Only if it has no target of a kind that the user asked for.
+  std::vector<const profile::Frame*> stack;  // Outermost first. Equal frames have one address, for the whole run.
 };
 
 struct News {

@@ -11,7 +11,7 @@ constexpr const char* kWaitNames[] = {"", "sleep", "file-io", "network", "timeou
 
 TargetId Targets::find_or_add(const profile::Target& target) {
   const auto [entry, is_new] = ids_.try_emplace({target.kind, target.location}, static_cast<TargetId>(entries_.size()));
-  if (is_new) entries_.push_back({target});
+  if (is_new) entries_.push_back({target, target.kind == profile::TargetKind::kCall});
   return entry->second;
 }
 
@@ -39,20 +39,30 @@ const std::vector<protocol::CodeRange>& Targets::code(TargetId id) {
   return entry.code;
 }
 
-TargetSet Targets::intern(std::vector<TargetId> members) {
-  std::sort(members.begin(), members.end());
-  members.erase(std::unique(members.begin(), members.end()), members.end());
-  const auto [entry, is_new] = set_ids_.try_emplace(std::move(members), static_cast<TargetSet>(sets_.size()));
-  if (is_new) sets_.push_back(&entry->first);
-  return entry->second;
+void Targets::fix(TargetId id) {
+  reveal(id);
+  if (group_) group_->parts.insert(id);
+  fixed_.insert(group_ ? group_->id : id);
+}
+
+void Targets::begin_group(const std::string& name, bool needs_caller) {
+  group_ = {find_or_add({profile::TargetKind::kGroup, name}), needs_caller};
 }
 
 const char* name_of(protocol::WaitClass wait) { return kWaitNames[static_cast<std::size_t>(wait)]; }
 
-protocol::WaitClass wait_class_named(const std::string& name) {
-  const auto* found = std::find(std::begin(kWaitNames), std::end(kWaitNames), name);
-  return found == std::end(kWaitNames) ? protocol::WaitClass::kNone
-                                       : static_cast<protocol::WaitClass>(found - kWaitNames);
+protocol::Match match_of(profile::TargetKind kind) {
+  using profile::TargetKind;
+  using protocol::Match;
+  switch (kind) {
+    case TargetKind::kFunction:
+    case TargetKind::kCall: return Match::kAnyFrame;
+    case TargetKind::kWait: return Match::kWait;
+    case TargetKind::kThread: return Match::kThread;
+    case TargetKind::kProcess: return Match::kProcess;
+    case TargetKind::kBinary: return Match::kBinary;
+    default: return Match::kOwner;
+  }
 }
 
 }  // namespace causal::run

@@ -18,13 +18,8 @@ struct Dose {
   double speedup = 0;
 };
 
-// The targets that one sample counts for. Sets are interned: many samples share one.
-enum class TargetSet : std::uint32_t { kEmpty };
-
 class Targets {
  public:
-  Targets() { intern({}); }
-
   TargetId find_or_add(const profile::Target& target);
   void add_code(TargetId id, protocol::CodeRange range);
 
@@ -33,16 +28,28 @@ class Targets {
   // Sorted and disjoint.
   const std::vector<protocol::CodeRange>& code(TargetId id);
 
-  // Those that the user named, as far as they have been found.
-  const std::set<TargetId>& fixed() const { return fixed_; }
-  void fix(TargetId id) { fixed_.insert(id); }
+  // Any line may turn out to be a call, so each has a target of that kind. It stays hidden until it is seen to call.
+  bool is_hidden(TargetId id) const { return entries_[static_cast<std::size_t>(id)].is_hidden; }
+  void reveal(TargetId id) { entries_[static_cast<std::size_t>(id)].is_hidden = false; }
 
-  TargetSet intern(std::vector<TargetId> members);
-  const std::vector<TargetId>& members(TargetSet set) const { return *sets_[static_cast<std::size_t>(set)]; }
+  // Those that the user named, as far as they have been found; or else their group.
+  const std::set<TargetId>& fixed() const { return fixed_; }
+  void fix(TargetId id);
+
+  // Targets that are sped up as one. The group's own code is that of the caller through which they must be reached.
+  struct Group {
+    TargetId id{};
+    bool needs_caller = false;
+    std::set<TargetId> parts;
+  };
+  // The targets that are fixed from now on become its parts.
+  void begin_group(const std::string& name, bool needs_caller);
+  const std::optional<Group>& group() const { return group_; }
 
  private:
   struct Entry {
     profile::Target target;
+    bool is_hidden = false;
     std::vector<protocol::CodeRange> code;
     bool is_sorted = true;
   };
@@ -50,12 +57,13 @@ class Targets {
   std::vector<Entry> entries_;
   std::set<TargetId> fixed_;
   std::map<std::pair<profile::TargetKind, std::string>, TargetId> ids_;
-  std::map<std::vector<TargetId>, TargetSet> set_ids_;
-  std::vector<const std::vector<TargetId>*> sets_;
+  std::optional<Group> group_;
 };
 
 // As a profile spells it; empty for kNone.
 const char* name_of(protocol::WaitClass wait);
-protocol::WaitClass wait_class_named(const std::string& name);
+
+// How the runtime tells whether a sample is in a target of this kind.
+protocol::Match match_of(profile::TargetKind kind);
 
 }  // namespace causal::run

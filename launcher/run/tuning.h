@@ -57,6 +57,12 @@ inline constexpr double kExploration = 0.1;
 // Squared weights find the leaders soonest, but would leave a line that gains a few percent without a verdict for
 // minutes. So after this many experiments, every other one is spread more widely.
 inline constexpr int kExperimentsOfSearch = 64;
+// From then on, one experiment in so many goes to a side kind. Calls get this share of those, since they are many.
+inline constexpr int kExperimentsPerSide = 3;
+inline constexpr double kShareOfCalls = 0.8;
+// A target of a side kind is worth trying if it runs for this share of the time, and has at most that of the samples.
+inline constexpr double kLeastSideActivity = 0.02;
+inline constexpr double kMostSideShare = 0.95;
 // A falling curve is worth knowing, but only this share of what a rising one is.
 inline constexpr double kWorthOfContention = 0.2;
 // With fewer experiments than this a target needs its size known, not the shape of its curve.

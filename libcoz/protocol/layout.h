@@ -17,7 +17,7 @@ namespace causal::protocol {
 
 // Holds the addresses of the two segments, Orders first, as protocol/shared_memory.h reads them.
 inline constexpr char kVariable[] = "CAUSAL_SESSION";
-inline constexpr std::uint32_t kVersion = 4;
+inline constexpr std::uint32_t kVersion = 5;
 
 // The signal that glibc reserves for setuid(). A program cannot block, catch or wait for it, so using it leaves every
 // signal that the program can see as it was.
@@ -35,11 +35,27 @@ inline constexpr std::size_t kInstructionBreakpointLength = 8;
 
 // ---- Orders ----
 
+// What of a sample must lie in a target's ranges.
+enum class Match : std::uint8_t {
+  kOwner,     // Its first frame in scope.
+  kAnyFrame,  // Any frame in scope, so that callees count.
+  kWait,      // These four are spelled as addresses by protocol/membership.h.
+  kThread,
+  kProcess,
+  kBinary,
+};
+
+// Some of Slice::ranges. They are sorted and disjoint.
+struct Ranges {
+  std::uint32_t first, end;
+};
+
 struct Target {
   double speedup;
-  WaitClass wait;                        // If not kNone, the target is this class of wait.
-  bool with_callees;                     // Any frame in its code counts, not just the first one in scope.
-  std::uint32_t first_range, end_range;  // In Slice::ranges. They are sorted and disjoint.
+  Match match;
+  Ranges ranges;
+  bool needs_caller;  // The sample counts only if it was reached through code in `caller`.
+  Ranges caller;
 };
 
 // Does not change while it is current, nor during the next few editions. A long slice gets a new edition whenever the
@@ -83,7 +99,6 @@ struct Orders {
   int seccomp_filters;       // The launcher's own, under which perf events were found to work.
   bool has_cpu_quota;
   bool ticks_interrupt;  // This kernel's CPU timers end system calls with EINTR, so threads do without them.
-  bool whole_stacks;     // Samples keep the callers of the first frame in scope too.
 
   Relaxed<Instant> valid_until;  // After this the launcher is stopped or dead, and nothing is delayed.
   Relaxed<bool> is_sampling;     // Otherwise threads rest: they are not sampled, and count only their visits.

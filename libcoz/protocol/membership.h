@@ -25,40 +25,60 @@ enum class StackKind { kOutOfScope, kInScope, kSpinning };
 
 // A sample belongs to its innermost frame in scope, its owner. It counts for the frames in scope beyond that only where
 // a target includes its callees. A thread that spins below its owner is waiting, and counts for nothing.
-// Calls `count(address, is_owner)` for each frame that the sample may count for. `frames` are innermost first.
+// Calls `count(frames, is_owner)` for each frame that the sample may count for, with that frame and then its callers.
 template <class Count>
 StackKind count_frames(const Orders& orders, std::span<const CodeAddress> frames, Count count) {
   StackKind kind = StackKind::kOutOfScope;
-  for (const CodeAddress address : frames) {
-    if (kind == StackKind::kOutOfScope && is_spin_loop(orders, address)) return StackKind::kSpinning;
-    if (!is_in_scope(orders, address)) continue;
-    count(address, kind == StackKind::kOutOfScope);
+  for (; !frames.empty(); frames = frames.subspan(1)) {
+    if (kind == StackKind::kOutOfScope && is_spin_loop(orders, frames.front())) return StackKind::kSpinning;
+    if (!is_in_scope(orders, frames.front())) continue;
+    count(frames, kind == StackKind::kOutOfScope);
     kind = StackKind::kInScope;
   }
   return kind;
 }
 
-inline bool holds(const Slice& slice, const Target& target, CodeAddress address) {
-  const CodeRange* end = slice.ranges + target.end_range;
-  const CodeRange* range = std::upper_bound(slice.ranges + target.first_range, end, address,
-                                            [](CodeAddress a, const CodeRange& r) { return a < r.end; });
-  return range != end && range->begin <= address;
+// A target that is no code has ranges too, of one made-up address for each wait, thread or binary that it stands for.
+inline CodeRange range_of(const Sample& sample, Match match) {
+  const std::uint64_t key = match == Match::kWait      ? static_cast<std::uint64_t>(sample.wait)
+                            : match == Match::kThread  ? sample.thread_kind.key / 2
+                            : match == Match::kProcess ? static_cast<std::uint64_t>(sample.program)
+                                                       : static_cast<std::uint64_t>(sample.binary);
+  return {CodeAddress{key}, CodeAddress{key + 1}};
+}
+
+inline bool holds(std::span<const CodeRange> ranges, CodeAddress address) {
+  const auto range = std::upper_bound(ranges.begin(), ranges.end(), address,
+                                      [](CodeAddress a, const CodeRange& r) { return a < r.end; });
+  return range != ranges.end() && range->begin <= address;
+}
+
+inline bool passes_through(std::span<const CodeRange> caller, std::span<const CodeAddress> frames) {
+  return std::any_of(frames.begin(), frames.end(), [&](CodeAddress address) { return holds(caller, address); });
 }
 
 // A sample that is in several of the slice's targets takes the largest of their speedups.
-inline delay::Hit hit_of(const Orders& orders, std::span<const CodeAddress> frames, WaitClass wait) {
+inline delay::Hit hit_of(const Orders& orders, const Sample& sample) {
   const Slice& slice = orders.current_slice();
+  const auto ranges = [&](Ranges some) { return std::span(slice.ranges + some.first, slice.ranges + some.end); };
+  const std::span targets(slice.targets, slice.target_count);
   double speedup = 0;
-  const auto take = [&](auto counts_for) {
-    for (const Target& target : std::span(slice.targets, slice.target_count)) {
-      if (target.speedup > speedup && counts_for(target)) speedup = target.speedup;
-    }
+  const auto take = [&](const Target& target, CodeAddress address, std::span<const CodeAddress> frames) {
+    if (target.speedup > speedup && holds(ranges(target.ranges), address) &&
+        (!target.needs_caller || passes_through(ranges(target.caller), frames)))
+      speedup = target.speedup;
   };
-  take([&](const Target& target) { return wait != WaitClass::kNone && target.wait == wait; });
-  const StackKind kind = count_frames(orders, frames, [&](CodeAddress address, bool is_owner) {
-    take([&](const Target& target) { return (is_owner || target.with_callees) && holds(slice, target, address); });
+  const StackKind kind = count_frames(orders, sample.stack(), [&](std::span<const CodeAddress> frames, bool is_owner) {
+    for (const Target& target : targets) {
+      if (target.match == Match::kAnyFrame || (is_owner && target.match == Match::kOwner))
+        take(target, frames.front(), frames);
+    }
   });
-  return speedup > 0 ? delay::Hit{speedup / slice.terms.speedup} : delay::Hit{0, kind == StackKind::kSpinning};
+  if (kind == StackKind::kSpinning) return {0, true};
+  for (const Target& target : targets) {
+    if (target.match >= Match::kWait) take(target, range_of(sample, target.match).begin, sample.stack());
+  }
+  return {speedup > 0 ? speedup / slice.terms.speedup : 0};
 }
 
 }  // namespace causal::protocol

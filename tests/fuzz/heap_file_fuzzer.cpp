@@ -1,6 +1,6 @@
 // sources: launcher/tools/heap/reader.cpp launcher/tools/heap/analysis.cpp launcher/tools/heap/sites.cpp
 // sources: launcher/tools/heap/growth.cpp launcher/tools/heap/figures.cpp launcher/tools/heap/*_report.cpp
-// sources: launcher/tools/heap/pprof.cpp launcher/tools/heap/folded.cpp
+// sources: launcher/tools/heap/exports.cpp launcher/base/exports/*.cpp launcher/base/files/*.cpp
 // sources: launcher/base/json/*.cpp launcher/base/terminal/*.cpp
 // libraries: -lfmt -lz
 // seeds: tests/launcher/tools/heap
@@ -25,8 +25,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     const Difference difference = analysis.difference(analysis.find("0", process), peak);
     to_json(analysis, process, difference);
     difference_text(analysis, difference);
-    to_pprof(analysis, peak);
-    to_folded(analysis, peak);
+    export_moment(analysis, peak, {"/dev/null", "/dev/null"});
   } catch (const causal::Error&) {
   }
   return 0;

@@ -1,7 +1,7 @@
 // Whatever the bytes, they are refused with an Error or give a report, as text and as JSON, with no impossible number.
 // sources: launcher/profile/*.cpp launcher/analysis/*.cpp launcher/report/*.cpp launcher/base/terminal/*.cpp
-// sources: launcher/base/files/*.cpp launcher/base/json/*.cpp
-// libraries: -lfmt
+// sources: launcher/base/files/*.cpp launcher/base/json/*.cpp launcher/base/exports/*.cpp
+// libraries: -lfmt -lz
 // seeds: tests/end_to_end/report
 #include <cmath>
 #include <cstdint>
@@ -37,7 +37,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     return 0;
   }
   const profile::Profile profile = std::move(reader).finish();
-  analysis::Report result = analysis::analyse(profile, {.split_hosts = size % 2 == 0});
+  analysis::Report result = analysis::analyse(
+      profile,
+      {.by = size % 3 == 0 ? profile::TargetKind::kCall : profile::TargetKind::kLine, .split_hosts = size % 2 == 0});
   for (const analysis::PointReport& point : result.points) {
     for (const analysis::Finding& finding : point.targets) {
       check(finding.slope);

@@ -36,9 +36,9 @@ Simulator::Simulator(Model model, unsigned seed, const std::vector<int>& fixed)
     ready_.push_back(&thread);
     for (const Step& step : model_.threads[thread.id]) {
       if (step.kind == Kind::kBarrier) ++barriers_[step.number].count;
-      if (step.kind != Kind::kWork || step.number == kNoLine || sets_.contains(step.number)) continue;
+      if (step.kind != Kind::kWork || step.number == kNoLine || lines_.contains(step.number)) continue;
       targets_.add_code(target_of(step.number), {address_of(step.number), address_of(step.number + 1)});
-      sets_[step.number] = targets_.intern({target_of(step.number)});
+      lines_[step.number] = target_of(step.number);
     }
   }
   for (const int line : fixed) targets_.fix(target_of(line));
@@ -185,11 +185,14 @@ bool Simulator::work_on(Thread& thread) {
 
 void Simulator::sample(Thread& thread) {
   const int line = step_of(thread).number;
-  const run::TargetSet targets = line == kNoLine ? run::TargetSet::kEmpty : sets_[line];
-  session_.learn({thread.account.site(), thread.account.age(), model_.period}, targets);
-  samples_.push_back({targets, model_.period});
-  const protocol::CodeAddress frames[] = {address_of(line)};
-  thread.account.sampled(model_.period, hit_of(orders_, frames, protocol::WaitClass::kNone));
+  const protocol::Sample sample{.site = thread.account.site(),
+                                .age = thread.account.age(),
+                                .weight = model_.period,
+                                .depth = 1,
+                                .frames = {address_of(line)}};
+  samples_.push_back({line == kNoLine ? std::vector<run::TargetId>{} : std::vector{lines_[line]}, model_.period});
+  session_.learn(sample, samples_.back().targets);
+  thread.account.sampled(model_.period, hit_of(orders_, sample));
   thread.account.commit();
 }
 

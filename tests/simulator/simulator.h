@@ -84,7 +84,7 @@ class Simulator final : public run::Subject {
   run::Targets targets_;
   run::Session session_{orders_, ledger_, targets_, now_};
   run::Meter meter_{ledger_};
-  std::map<int, run::TargetSet> sets_;  // By line.
+  std::map<int, run::TargetId> lines_;
 
   std::vector<Thread> threads_;
   std::priority_queue<std::pair<Instant, std::size_t>, std::vector<std::pair<Instant, std::size_t>>, std::greater<>>

@@ -23,6 +23,8 @@ export interface Simulation {
 }
 
 const SLICE = 40e6;
+/** All are busy. A target cannot gain more than its share of their samples allows. */
+const THREADS = 8;
 const EVERY_TENTH = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1];
 
 export function simulatedProfile(simulation: Simulation): string {
@@ -37,7 +39,7 @@ export function simulatedProfile(simulation: Simulation): string {
 
   const experiment = ({ location, kind, share, gain }: SimulatedTarget, speedup: number) => {
     const left = speedup === 0 ? 1 : 1 - gain(speedup);
-    const selected_time = Math.round((SLICE * share) / left);
+    const selected_time = Math.round((SLICE * THREADS * share) / left);
     const selected = { selected: location, kind, selected_time, selected_samples: Math.round(selected_time / 1e6) };
     records.push({ type: "experiment", run, ...selected, speedup, start, duration: SLICE });
     start += SLICE;
@@ -66,10 +68,10 @@ export function simulatedProfile(simulation: Simulation): string {
     }
   }
   for (const { location, kind, function: name, text, file_hash, share } of targets) {
-    const time = Math.round(start * share);
+    const time = Math.round(start * THREADS * share);
     const described = { location, kind, function: name, text, file_hash };
     records.push({ type: "samples", run, ...described, time, baseline_time: time / 2, count: Math.round(time / 1e6) });
   }
-  records.push({ type: "runtime", run, time: start, baselines: start / 2, sampled: start, unattributed: 0 });
+  records.push({ type: "runtime", run, time: start, baselines: start / 2, sampled: start * THREADS, unattributed: 0 });
   return records.map((record) => `${JSON.stringify(record)}\n`).join("");
 }

@@ -12,7 +12,7 @@ beforeAll(() => {
   const targets = Array.from({ length: 60 }, (_, index) => ({
     location: `${FOLDER}write_ahead_log_compaction_scheduler.cpp:${1001 + index}`,
     function: TEMPLATE,
-    share: 1 / 61,
+    share: 0.25 / (2 + index),
     gain: (speedup: number) => speedup / (2 + index),
     speedups: index === 1 ? [] : undefined,
   }));

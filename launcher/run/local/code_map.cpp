@@ -16,14 +16,16 @@ using symbols::FileAddress;
 
 // Real code has far fewer addresses. A program that scribbles on the samples could invent any number.
 constexpr std::size_t kMostKnownAddresses = 1 << 20;
+// The runtime's wrappers are shown under the names that the program called. See runtime/hooks/table.cpp.
+constexpr std::string_view kWrapperPrefix = "causal::runtime::account_";
 
 CodeAddress in_module(ModuleId id, FileAddress address) {
   return protocol::code_address(id, static_cast<std::uint64_t>(address));
 }
 FileAddress in_file(CodeAddress address) { return FileAddress{protocol::file_address_of(address)}; }
 
-profile::Target line_target(const symbols::Frame& frame) {
-  return {TargetKind::kLine, fmt::format("{}:{}", frame.file, frame.line), std::string(frame.function)};
+profile::Target line_target(TargetKind kind, const symbols::Frame& frame) {
+  return {kind, fmt::format("{}:{}", frame.file, frame.line), std::string(frame.function)};
 }
 
 profile::Target function_target(const OpenBinary& file, const symbols::Frame& frame) {
@@ -57,7 +59,14 @@ void CodeMap::meet_loaded_modules() {
 }
 
 void CodeMap::find_fixed_targets(ModuleId id, OpenBinary& file) {
+  if (options_.caller) {
+    for (const symbols::FunctionMatch& match : file.binary->find_function(options_.caller->text)) {
+      callers_.insert(match.name);
+      found_places_.insert(options_.caller->text);
+    }
+  }
   for (const Place& place : options_.fixed) {
+    if (place.kind > TargetKind::kCall) continue;
     const auto fix = [&](const profile::Target& target) {
       targets_.fix(targets_.find_or_add(target));
       found_places_.insert(place.text);
@@ -66,7 +75,7 @@ void CodeMap::find_fixed_targets(ModuleId id, OpenBinary& file) {
       const symbols::LineSearch search = file.binary->find_line(place.line->file, place.line->line);
       for (const FileAddress entry : search.entries) look_up(in_module(id, entry));
       for (const symbols::SourceLine& match : search.matches) {
-        fix({TargetKind::kLine, fmt::format("{}:{}", match.file, match.line)});
+        fix({place.kind, fmt::format("{}:{}", match.file, match.line)});
       }
       continue;
     }
@@ -88,29 +97,36 @@ bool CodeMap::includes_source(std::string_view path) {
   return known->second;
 }
 
+// Code that the compiler gave no line still belongs to its function, and a binary in scope may have only symbols.
+bool CodeMap::is_function_in_scope(const OpenBinary& file, const symbols::Frame& frame) {
+  if (!file.binary->has_debug_info()) return !frame.function.empty();
+  return includes_source(frame.line != 0 ? frame.file : frame.function_file);
+}
+
 CodeMap::Span CodeMap::describe(const OpenBinary& file, const symbols::InlineChain& frames) {
-  const auto wanted = [&](TargetKind kind) { return options_.kinds.contains(kind); };
   Span span;
-  std::vector<TargetId> own, functions;
+  bool has_line = false;
   for (const symbols::Frame& frame : frames) {
-    const bool has_line_in_scope = frame.line != 0 && includes_source(frame.file);
-    const bool is_bare_symbol = !file.binary->has_debug_info() && !frame.function.empty();
-    // Code that the compiler gave no line still belongs to its function.
-    const bool is_function_in_scope =
-        has_line_in_scope || is_bare_symbol || (frame.line == 0 && includes_source(frame.function_file));
-    if (wanted(TargetKind::kFunction) && is_function_in_scope && !frame.function.empty()) {
-      functions.push_back(targets_.find_or_add(function_target(file, frame)));
+    if (options_.has_kind(TargetKind::kFunction) && is_function_in_scope(file, frame) && !frame.function.empty())
+      span.with_callees.push_back(targets_.find_or_add(function_target(file, frame)));
+    if (frame.line == 0 || !includes_source(frame.file)) continue;
+    if (options_.has_kind(TargetKind::kCall)) {
+      const TargetId call = span.with_callees.emplace_back(targets_.find_or_add(line_target(TargetKind::kCall, frame)));
+      if (&frame == &frames.front()) {
+        span.leaf_call = call;
+      } else {
+        targets_.reveal(call);
+      }
     }
-    if (!has_line_in_scope || span.in_scope) continue;
-    span.in_scope = true;
-    if (wanted(TargetKind::kLine)) own.push_back(targets_.find_or_add(line_target(frame)));
-    if (wanted(TargetKind::kFile)) own.push_back(targets_.find_or_add({TargetKind::kFile, std::string(frame.file)}));
+    if (std::exchange(has_line, true)) continue;
+    if (options_.has_kind(TargetKind::kLine))
+      span.own.push_back(targets_.find_or_add(line_target(TargetKind::kLine, frame)));
+    if (options_.has_kind(TargetKind::kFile))
+      span.own.push_back(targets_.find_or_add({TargetKind::kFile, std::string(frame.file)}));
   }
   // Time in a function of the user's own is never its caller's, even where it has no line.
   span.in_scope =
-      span.in_scope || !functions.empty() || (!frames.empty() && includes_source(frames.back().function_file));
-  span.own = targets_.intern(std::move(own));
-  span.functions = targets_.intern(std::move(functions));
+      has_line || !span.with_callees.empty() || (!frames.empty() && includes_source(frames.back().function_file));
   return span;
 }
 
@@ -120,9 +136,11 @@ void CodeMap::read_function(ModuleId id, OpenBinary& file, FileAddress address) 
     if (spans_.contains(range.begin)) continue;
     Span& span = spans_[range.begin] = describe(file, code.frames);
     span.end = range.end;
-    for (const TargetSet set : {span.own, span.functions}) {
-      for (const TargetId target : targets_.members(set)) targets_.add_code(target, range);
-    }
+    for (const TargetId target : span.own) targets_.add_code(target, range);
+    for (const TargetId target : span.with_callees) targets_.add_code(target, range);
+    if (std::ranges::any_of(code.frames,
+                            [&](const symbols::Frame& frame) { return callers_.contains(frame.function); }))
+      targets_.add_code(targets_.group().value().id, range);
     if (span.in_scope) publish_scope(id, file, code.range);
   }
 }
@@ -165,6 +183,21 @@ const CodeMap::Span* CodeMap::span_at(CodeAddress address) const {
   return after != spans_.begin() && address < (--after)->second.end ? &after->second : nullptr;
 }
 
+std::vector<const profile::Frame*> CodeMap::name(const OpenBinary* file, const symbols::InlineChain& frames) {
+  using Role = profile::Frame::Role;
+  const std::string binary = file != nullptr ? file->path : "";
+  if (frames.empty()) return {intern({.role = Role::kOutOfScope, .binary = binary})};
+  std::vector<const profile::Frame*> named;
+  for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
+    const Role role = file->in_scope && is_function_in_scope(*file, *frame) ? Role::kInScope : Role::kOutOfScope;
+    std::string_view function = frame->function;
+    if (function.starts_with(kWrapperPrefix)) function.remove_prefix(kWrapperPrefix.size());
+    named.push_back(
+        intern({role, std::string(function), std::string(frame->file), frame->line, binary, !named.empty()}));
+  }
+  return named;
+}
+
 CodeMap::Known& CodeMap::look_up(CodeAddress address) {
   if (const auto found = known_.find(address); found != known_.end()) return found->second;
   Known known;
@@ -175,76 +208,28 @@ CodeMap::Known& CodeMap::look_up(CodeAddress address) {
     if (is_readable && span_at(address) == nullptr) read_function(id, *file, in_file(address));
     known.span = span_at(address);
   }
-  if (is_readable && (known.span == nullptr || !known.span->in_scope)) {
-    const symbols::InlineChain frames = file->binary->frames_at(in_file(address));
-    if (!frames.empty()) known.function = frames.back().function;
-    const bool polls = !frames.empty() && symbols::is_polling_function(frames.back().function);
-    const auto range = polls ? file->binary->function_range(in_file(address)) : std::nullopt;
-    if (range) publish_spin_loop(id, *range);
+  const symbols::InlineChain frames = is_readable ? file->binary->frames_at(in_file(address)) : symbols::InlineChain{};
+  known.frames = name(file, frames);
+  const bool is_in_scope = known.span != nullptr && known.span->in_scope;
+  if (!is_in_scope && !frames.empty() && symbols::is_polling_function(frames.back().function)) {
+    if (const auto range = file->binary->function_range(in_file(address))) publish_spin_loop(id, *range);
   }
-  if (known_.size() > kMostKnownAddresses) known_.clear();
-  return known_[address] = known;
+  return known_[address] = std::move(known);
 }
 
-// Reads the code of each frame that can matter, which tells the runtime of its scope and its spin loops.
-void CodeMap::learn_code(const protocol::Sample& sample) {
-  for (std::size_t i = 0; i < sample.depth; ++i) {
-    const CodeAddress address = sample.frames[i];
+const std::vector<const CodeMap::Known*>& CodeMap::learn(std::span<const CodeAddress> stack) {
+  if (known_.size() > kMostKnownAddresses) known_.clear();
+  learned_.clear();
+  for (const CodeAddress address : stack) {
     Known& known = look_up(address);
-    OpenBinary* file = module(module_of(address));
-    if (i == 0 && !std::exchange(known.was_searched_for_loop, true) && file != nullptr && file->is_readable()) {
+    learned_.push_back(&known);
+    if (learned_.size() > 1 || std::exchange(known.was_searched_for_loop, true)) continue;
+    if (OpenBinary* file = module(module_of(address)); file != nullptr && file->is_readable()) {
       if (const auto loop = symbols::spin_loop_at(*file->binary, in_file(address)))
         publish_spin_loop(module_of(address), *loop);
     }
-    if (!session_.orders().whole_stacks && is_in_scope(session_.orders(), address)) return;
   }
-}
-
-// For a sample with no frame in scope. Code that would have had a line explains it best; then the frame at which the
-// walk was cut short; then the code that ran.
-Attribution CodeMap::locate(const protocol::Sample& sample) {
-  using Reason = profile::Unattributed::Reason;
-  const auto place = [&](CodeAddress address, Reason reason) {
-    const OpenBinary* file = module(module_of(address));
-    const std::string_view path = file != nullptr ? std::string_view(file->path) : "";
-    return Attribution{.whereabouts = {{}, path, look_up(address).function, reason}, .binary = file};
-  };
-  std::optional<CodeAddress> running;
-  for (const CodeAddress address : std::span(sample.frames, sample.depth)) {
-    const OpenBinary* file = module(module_of(address));
-    if (!running && !(sample.in_call && file != nullptr && file->path.ends_with("/libcoz.so"))) running = address;
-    if (file == nullptr) continue;
-    if (file->in_scope && !file->binary->has_debug_info()) return place(address, Reason::kNoDebugInfo);
-    const bool is_lost = file->binary == nullptr && file->path.starts_with('/');
-    if (is_lost && options_.scope.may_include_binary(file->path, file->is_executable))
-      return place(address, Reason::kNoFile);
-  }
-  if (!running) return {};
-  if (sample.walk_end == protocol::WalkEnd::kOutermostFrame) return place(*running, Reason::kOutOfScope);
-  const CodeAddress last = sample.frames[sample.depth - 1];
-  if (module(module_of(last)) == nullptr) return place(last, Reason::kNoFile);
-  return sample.walk_end == protocol::WalkEnd::kNoUnwindTable ? place(last, Reason::kNoUnwindTable)
-                                                              : place(*running, Reason::kUnknownPlace);
-}
-
-Attribution CodeMap::attribute(const protocol::Sample& sample) {
-  learn_code(sample);
-  std::vector<TargetId> members;
-  const auto add = [&](TargetSet set) { std::ranges::copy(targets_.members(set), std::back_inserter(members)); };
-  const protocol::StackKind kind =
-      count_frames(session_.orders(), {sample.frames, sample.depth}, [&](CodeAddress address, bool is_owner) {
-        const Span* span = span_at(address);
-        if (span == nullptr) return;
-        if (is_owner) add(span->own);
-        add(span->functions);
-      });
-  if (kind == protocol::StackKind::kSpinning) return {kind};
-  if (sample.wait != protocol::WaitClass::kNone && options_.kinds.contains(TargetKind::kWait))
-    members.push_back(targets_.find_or_add({TargetKind::kWait, name_of(sample.wait)}));
-  Attribution result = kind == protocol::StackKind::kInScope ? Attribution{kind} : locate(sample);
-  if (const OpenBinary* program = module(sample.program)) result.whereabouts.program = program->path;
-  result.targets = targets_.intern(std::move(members));
-  return result;
+  return learned_;
 }
 
 }  // namespace causal::run

@@ -1,4 +1,4 @@
-// Finds the targets that a sample counts for, and tells the runtime what it has learned of the code on the way.
+// Knows the targets and the frames of each address, and tells the runtime what it has learned of the code on the way.
 // A function is read when a sample first lands in it, so the cost follows the code that runs.
 #pragma once
 
@@ -13,13 +13,6 @@
 #include "symbols/module_keeper.h"
 
 namespace causal::run {
-
-struct Attribution {
-  protocol::StackKind kind = protocol::StackKind::kOutOfScope;
-  TargetSet targets = TargetSet::kEmpty;
-  Whereabouts whereabouts;             // Only if it is out of scope, or has no targets.
-  const OpenBinary* binary = nullptr;  // The one that `whereabouts` names.
-};
 
 class CodeMap {
  public:
@@ -36,32 +29,39 @@ class CodeMap {
   // A module is otherwise first met when a sample lands in it, or in its process.
   void meet_loaded_modules();
 
-  Attribution attribute(const protocol::Sample& sample);
+  bool has_found(const Place& place) const { return found_places_.contains(place.text); }
 
-  bool has_found(const Place& fixed) const { return found_places_.contains(fixed.text); }
-
- private:
+  // Code that has one line, in one chain of inlined calls.
   struct Span {
     protocol::CodeAddress end{};
-    TargetSet own = TargetSet::kEmpty;        // If it is the first frame in scope.
-    TargetSet functions = TargetSet::kEmpty;  // Wherever it is in the stack.
+    std::vector<TargetId> own;           // If it is the first frame in scope.
+    std::vector<TargetId> with_callees;  // Wherever it is in the stack.
+    std::optional<TargetId> leaf_call;   // Among those, the one that is a call only if there is a frame beneath.
     bool in_scope = false;
   };
 
   struct Known {
     const Span* span = nullptr;
-    std::string_view function;           // Only of code that is out of scope.
+    std::vector<const profile::Frame*> frames;  // Outermost first, and never empty.
     bool was_searched_for_loop = false;  // Asked only of addresses that are sampled, as these begin an instruction.
   };
 
+  // Reads the code of each frame, which tells the runtime of its scope and its spin loops. Innermost first.
+  // The results live until the next call.
+  const std::vector<const Known*>& learn(std::span<const protocol::CodeAddress> stack);
+  // Null for code in no file.
   OpenBinary* module(protocol::ModuleId id);
+  // The one address of all frames that equal this.
+  const profile::Frame* intern(profile::Frame frame) { return &*frames_.insert(std::move(frame)).first; }
+
+ private:
   Known& look_up(protocol::CodeAddress address);
-  Attribution locate(const protocol::Sample& sample);
+  std::vector<const profile::Frame*> name(const OpenBinary* file, const symbols::InlineChain& frames);
+  bool is_function_in_scope(const OpenBinary& file, const symbols::Frame& frame);
   const Span* span_at(protocol::CodeAddress address) const;
   void read_function(protocol::ModuleId id, OpenBinary& file, symbols::FileAddress address);
   Span describe(const OpenBinary& file, const symbols::InlineChain& frames);
   void find_fixed_targets(protocol::ModuleId id, OpenBinary& file);
-  void learn_code(const protocol::Sample& sample);
   void publish_spin_loop(protocol::ModuleId id, symbols::AddressRange range);
   void publish_scope(protocol::ModuleId id, const OpenBinary& file, symbols::AddressRange range);
   bool includes_source(std::string_view path);
@@ -77,6 +77,9 @@ class CodeMap {
   std::unordered_map<protocol::CodeAddress, Known> known_;
   std::map<std::string, bool, std::less<>> sources_in_scope_;
   std::set<std::string> found_places_;
+  std::set<std::string, std::less<>> callers_;  // The functions that Options::caller names.
+  std::set<profile::Frame> frames_;
+  std::vector<const Known*> learned_;
 };
 
 }  // namespace causal::run

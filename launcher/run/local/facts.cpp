@@ -38,8 +38,9 @@ void LocalProgram::fill_in(diagnosis::Facts& facts) {
     if (!places_.has_found(place)) facts.places_not_found.push_back(place.text);
   }
   for (const Place& place : options_.fixed) {
-    if (!code_.has_found(place)) facts.places_not_found.push_back(place.text);
+    if (!code_.has_found(place) && !attributor_.has_found(place)) facts.places_not_found.push_back(place.text);
   }
+  if (options_.caller && !code_.has_found(*options_.caller)) facts.places_not_found.push_back(options_.caller->text);
 
   facts.visits = 0;
   facts.paced_latencies = facts.paced_throughputs = facts.unended_latencies = facts.overtaken_latencies = {};

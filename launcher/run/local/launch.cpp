@@ -8,8 +8,9 @@ std::vector<profile::Note> foreseen_troubles(const Program& program, const Optio
     return {{"obstacle", obstacle->cause, obstacle->remedy}};
   std::vector<profile::Note> notes;
   const auto has_lines = [](const OpenBinary* file) { return file->binary->has_debug_info(); };
-  const bool needs_lines =
-      options.kinds.contains(profile::TargetKind::kLine) || options.kinds.contains(profile::TargetKind::kFile);
+  const bool needs_lines = options.kinds.contains(profile::TargetKind::kLine) ||
+                           options.kinds.contains(profile::TargetKind::kFile) ||
+                           options.kinds.contains(profile::TargetKind::kCall);
   // A program that loads or starts other code may be only its wrapper.
   if (needs_lines && !in_scope.empty() && std::none_of(in_scope.begin(), in_scope.end(), has_lines) &&
       !program.executable.loads_more_code) {

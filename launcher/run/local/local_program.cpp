@@ -25,9 +25,10 @@ Duration longest_sleep() {
 LocalProgram::LocalProgram(const Program& program, const Options& options, bool use_perf)
     : options_(options),
       first_binaries_(binaries_in_scope(program, options, binaries_)),
-      segments_(use_perf ? tuning::kShortestPeriod : 0ns, options.kinds.contains(profile::TargetKind::kFunction)) {
+      segments_(use_perf ? tuning::kShortestPeriod : 0ns) {
   check_options(program, options, first_binaries_);
   segments_.orders().perf_is_cold.set(use_perf);
+  if (options.group) targets_.begin_group(*options.group, options.caller.has_value());
   if (program.executable.kind == symbols::Executable::Kind::kScript)
     new_binaries_.push_back({program.path, profile::hash_of_source(read_small_file(program.path))});
   for (OpenBinary* file : first_binaries_) places_.add(code_.enter(*file), *file);
@@ -95,14 +96,12 @@ void LocalProgram::take_samples(Instant time) {
   samples_.clear();
   for (protocol::Sample& sample : session_.take_samples()) {
     sample.weight = std::min(sample.weight, time - resumed_ + kLongestTick);  // A wait may have spanned a stop.
-    const Attribution attribution = code_.attribute(sample);
-    session_.learn(sample, attribution.targets);
+    Attribution attribution = attributor_.attribute(sample);
+    session_.learn(sample, attribution.sample.targets);
     if (attribution.kind == protocol::StackKind::kSpinning) continue;  // Waiting, as if it were blocked.
-    const bool is_in_scope =
-        attribution.kind == protocol::StackKind::kInScope || attribution.targets != TargetSet::kEmpty;
+    const bool is_in_scope = attribution.kind == protocol::StackKind::kInScope || !attribution.sample.whereabouts;
     (is_in_scope ? in_scope_ : out_of_scope_[attribution.binary]) += sample.weight;
-    samples_.push_back({attribution.targets, sample.weight,
-                        sample.wait != protocol::WaitClass::kNone && sample.blocked != 0, attribution.whereabouts});
+    samples_.push_back(std::move(attribution.sample));
   }
 }
 

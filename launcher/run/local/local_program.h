@@ -3,7 +3,7 @@
 
 #include "run/diagnosis/perf_probe.h"
 #include "run/diagnosis/symptoms.h"
-#include "run/local/code_map.h"
+#include "run/local/attributor.h"
 #include "run/local/named_places.h"
 #include "run/local/preflight.h"
 #include "run/local/process_tree.h"
@@ -54,6 +54,7 @@ class LocalProgram final : public Subject {
   Session session_{segments_.orders(), segments_.ledger(), targets_, real_time()};
   Meter meter_{segments_.ledger()};
   CodeMap code_{options_, session_, binaries_, targets_};
+  Attributor attributor_{options_, session_.orders(), code_, targets_};
   Breakpoints breakpoints_{session_};
   NamedPlaces places_{options_, breakpoints_};
   WaitFinder wait_finder_{session_, breakpoints_};

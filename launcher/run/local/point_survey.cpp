@@ -23,7 +23,8 @@ struct Candidate {
 
 // Functions come first, as a unit of work usually is one. Lines serve where everything was inlined into a loop.
 std::deque<Candidate> find_candidates(const LocalProgram& program, const Recording& recording) {
-  std::vector<TargetId> targets = recording.hottest();
+  std::vector<TargetId> targets = recording.sampled();
+  std::ranges::stable_sort(targets, std::greater(), [&](TargetId id) { return recording.activity(id); });
   const auto is_function = [&](TargetId id) { return program.targets()[id].kind == profile::TargetKind::kFunction; };
   const auto lines = std::stable_partition(targets.begin(), targets.end(), is_function);
   targets.erase(targets.begin() + std::min(lines - targets.begin(), kMostFunctions), lines);
@@ -92,7 +93,7 @@ bool try_some(LocalProgram& program, Recorder& recorder, std::deque<Candidate>& 
 std::vector<Suggestion> survey_points(LocalProgram& program, Recorder& recorder) {
   std::vector<Suggestion> found;
   if (!recorder.warm_up() || !recorder.wait_until(real_time() + kSamplingTime)) return found;
-  while (recorder.recording().hottest().empty()) {
+  while (recorder.recording().sampled().empty()) {
     if (!recorder.poll(real_time() + kShortestTrial)) return found;
   }
   std::deque<Candidate> candidates = find_candidates(program, recorder.recording());

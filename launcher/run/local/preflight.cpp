@@ -115,7 +115,10 @@ bool is_whole_scope(const std::vector<OpenBinary*>& known, const Options& option
 void check_options(const Program& program, const Options& options, const std::vector<OpenBinary*>& known) {
   check_binary_scope(program, options, known);
   check_source_scope(program, options, known);
-  for (const Place& place : options.fixed) check_place(place, true, options, known);
+  for (const Place& place : options.fixed) {
+    if (place.kind <= profile::TargetKind::kCall) check_place(place, true, options, known);
+  }
+  if (options.caller) check_place(*options.caller, true, options, known);
   for (const Place& place : options.progress) check_place(place, false, options, known);
 }
 

@@ -7,7 +7,7 @@
 
 namespace causal::run {
 
-Segments::Segments(Duration period, bool whole_stacks) {
+Segments::Segments(Duration period) {
   protocol::Orders& shared = orders();
   shared.version = protocol::kVersion;
   shared.holder = getpid();
@@ -16,7 +16,6 @@ Segments::Segments(Duration period, bool whole_stacks) {
   shared.seccomp_filters = protocol::seccomp_filters();
   shared.has_cpu_quota = quota_.exists();
   shared.ticks_interrupt = period > 0ns && proc::cpu_timers_interrupt_calls();
-  shared.whole_stacks = whole_stacks;
 }
 
 std::string Segments::setting() const {

@@ -14,7 +14,7 @@ namespace causal::run {
 class Segments {
  public:
   // A `period` of zero allows only timers.
-  Segments(Duration period, bool whole_stacks);
+  explicit Segments(Duration period);
   ~Segments() { finish(); }
 
   // The environment setting by which a program finds them.

@@ -1,1 +1,1 @@
-launcher_component(heap injection profile PkgConfig::zlib)
+launcher_component(heap injection profile)

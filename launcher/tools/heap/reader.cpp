@@ -8,7 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
-#include "tools/heap/gzip_file.h"
+#include "base/files/gzip_file.h"
 
 namespace causal::heap {
 namespace {

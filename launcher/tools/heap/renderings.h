@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "base/exports/request.h"
 #include "tools/heap/analysis.h"
 
 namespace causal::heap {
@@ -14,12 +15,7 @@ std::string overview_text(const Analysis& analysis, std::size_t process);
 std::string snapshot_text(const Analysis& analysis, const Moment& moment);
 std::string difference_text(const Analysis& analysis, const Difference& difference);
 
-// One line for each stack with live bytes, outermost frame first, as flame graph tools read.
-std::string to_folded(const Analysis& analysis, const Moment& moment);
-bool starts_as_folded(std::string_view text);
-
-// A profile.proto message, not yet gzipped.
-std::string to_pprof(const Analysis& analysis, const Moment& moment);
-bool starts_as_pprof(std::string_view bytes);
+// Folded stacks have the live bytes alone. Throws Error.
+void export_moment(const Analysis& analysis, const Moment& moment, const exports::Request& request);
 
 }  // namespace causal::heap

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/cli/command.h"
+#include "base/exports/request.h"
 #include "tools/heap/reader.h"
 
 namespace causal::heap {
@@ -15,8 +16,6 @@ struct ReportRequest {
   std::optional<std::int64_t> pid;
   std::optional<std::string> at;
   cli::Words diff;
-  std::optional<std::string> pprof;
-  std::optional<std::string> folded;
 
   // Adds the options that fill this in.
   void add_options(std::vector<cli::Option>& options);
@@ -26,7 +25,8 @@ struct ReportRequest {
 };
 
 // Writes the exports that were asked for, and returns what to print. These throw Error.
-std::string report(const std::string& path, const ReportRequest& request, bool as_json);
+std::string report(const std::string& path, const ReportRequest& request, const exports::Request& exports,
+                   bool as_json);
 std::string json_report(const std::string& path);
 
 }  // namespace causal::heap

@@ -4,8 +4,8 @@
 #include <map>
 #include <string>
 
+#include "base/files/gzip_file.h"
 #include "tools/heap/destination.h"
-#include "tools/heap/gzip_file.h"
 #include "tools/heap/recording.h"
 
 namespace causal::heap {

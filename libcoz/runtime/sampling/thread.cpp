@@ -7,6 +7,7 @@
 #include "runtime/sampling/modules.h"
 #include "runtime/sampling/sampler.h"
 #include "runtime/sampling/settle.h"
+#include "runtime/sampling/thread_kind.h"
 #include "runtime/sampling/thread_pool.h"
 
 namespace causal::runtime {
@@ -68,6 +69,7 @@ void end_thread(void* state) {
 
 void start_first_thread() {
   has_exit_key = pthread_key_create(&exit_key, end_thread) == 0;
+  learn_usual_thread_name();
   adopt_thread(0);
 }
 

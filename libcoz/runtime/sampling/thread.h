@@ -86,7 +86,8 @@ struct Thread {
   TickTimer timer;
   PerfEvents events;
   std::uintptr_t addresses[kMostWalked];
-  protocol::CodeAddress frames[kMostWalked];
+  protocol::Sample sample;  // The one being taken.
+  unsigned samples = 0;     // Taken so far.
 
   bool is_in_program() const { return state == State::kInProgram || state == State::kInFileCall; }
   bool is_in_call() const { return state == State::kInCall || state == State::kInSpinCall; }

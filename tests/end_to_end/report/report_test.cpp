@@ -56,6 +56,15 @@ TEST_F(ReportCommand, ReadsVersionOneInBothFormats) {
   }
 }
 
+TEST_F(ReportCommand, ReadsVersionOneWithStacks) {
+  const Json calls = report("version-1.stacks.jsonl --by call");
+  EXPECT_EQ(entry(calls, "app.c:5")["callee"], "spin");
+  EXPECT_NEAR(entry(calls, "app.c:5")["best_gain"].get<double>(), 0.75, 0.05);
+  EXPECT_NEAR(entry(calls, "app.c:6")["best_gain"].get<double>(), 0.25, 0.05);
+  EXPECT_EQ(sandbox_.must("causal report version-1.stacks.jsonl --folded stacks > /dev/null && cut -d';' -f6- stacks"),
+            "main 738\nmain;parse;spin 1497714\nmain;reply;spin 498157\n");
+}
+
 TEST_F(ReportCommand, PoolsFilesButNeverOneTwice) {
   const auto experiments = [&](const std::string& files) { return report(files)["points"][0]["experiments"]; };
   EXPECT_EQ(experiments("-i version-1.jsonl version-1.coz"), 50);

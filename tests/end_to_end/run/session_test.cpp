@@ -35,7 +35,7 @@ TEST_P(Joining, SamplesStopWithEachSessionAndResumeWithTheNextWhileVisitsCountTh
   const Profiled box;
   if (box.run(GetParam() + " true").status != 0) GTEST_SKIP() << "namespaces are not allowed here";
   box.build(kTwoThreads);
-  run::Segments segments(tuning::kShortestPeriod, false);
+  run::Segments segments(tuning::kShortestPeriod);
   const std::string preload = "LD_PRELOAD=" + (build_dir() / "lib/libcoz.so").string();
   const std::string command = "exec " + GetParam() + " env " + preload + " " + (box.path() / "app").string();
   process::Child child({"/bin/sh", {"sh", "-c", command}, {segments.setting()}});

@@ -56,6 +56,20 @@ TEST(Analysis, OneLuckyExperimentDoesNotComeFirst) {
   EXPECT_NEAR(report.points[0].targets[0].slope.value, 0.1, 0.01);
 }
 
+// The line runs for a tenth of the time, and its experiments say that it gains four tenths.
+TEST(Analysis, ThroughputGainsNoMoreThanIsTakenOutOfItsTarget) {
+  std::string text = "startup\ttime=1\tversion=1\trun=r\n";
+  for (int i = 0; i < 20; ++i)
+    text += slice("a.c:1", i % 2, (i % 2 == 0 ? 1000 : 600) * jitter(i), "selected_time=1000000\trun=r");
+  text += "samples\trun=r\tlocation=a.c:1\tcount=2000\ttime=20000000\tbaseline_time=10000000\n";
+  text += "runtime\trun=r\ttime=200000000\tbaselines=100000000\tpoints=op\n";
+  const Finding finding = analysed(text).points.at(0).targets.at(0);
+  EXPECT_NEAR(finding.curve.back().gain.value, 0.4, 0.01);
+  EXPECT_NEAR(finding.best_gain.value, 0.11, 0.01);
+  EXPECT_NEAR(finding.best_gain.interval.value().low, 0.1, 0.005);
+  EXPECT_GT(finding.best_gain.interval.value().high, 0.4);
+}
+
 TEST(Analysis, ACurveThatRisesAndFallsRanksByItsPeak) {
   std::string text;
   for (int i = 0; i < 8; ++i) {

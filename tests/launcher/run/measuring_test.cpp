@@ -15,9 +15,9 @@ TEST(RateLearner, TellsARareSlowPathFromTheUsualRound) {
   Targets targets;
   const TargetId usual = targets.find_or_add({.location = "a:1"}), slow = targets.find_or_add({.location = "a:2"});
   const auto table = std::make_unique<delay::RateTable>();
-  RateLearner learner(*table, targets);
+  RateLearner learner(*table);
   const delay::Site site = delay::site_of(1, 2);
-  for (int age = 0; age < 128; ++age) learner.add({site, age * 4us, 500us}, targets.intern({age < 32 ? usual : slow}));
+  for (int age = 0; age < 128; ++age) learner.add({site, age * 4us, 500us}, std::vector{age < 32 ? usual : slow});
   learner.publish(delay::SliceId{5}, std::vector<Dose>{{slow, 0.5}});
   const delay::Rate& rate = *table->find(site);
   EXPECT_EQ(rate.target_time(delay::SliceId{5}, 0us, 64us), 0us);
@@ -34,10 +34,10 @@ TEST(RateLearner, TheTimeThatASampleTakesToArriveFavoursNoLine) {
     Targets targets;
     const TargetId early = targets.find_or_add({.location = "a:1"}), late = targets.find_or_add({.location = "a:2"});
     const auto table = std::make_unique<delay::RateTable>();
-    RateLearner learner(*table, targets);
+    RateLearner learner(*table);
     const delay::Site site = delay::site_of(1, 2);
     for (int n = 0; n < 250; ++n)
-      learner.add({site, length * n * 4ns + 8us, 500us}, targets.intern({n < 100 ? early : late}));
+      learner.add({site, length * n * 4ns + 8us, 500us}, std::vector{n < 100 ? early : late});
     learner.publish(delay::SliceId{5}, std::vector<Dose>{{early, 0.5}});
     EXPECT_NEAR(ratio(table->find(site)->target_time(delay::SliceId{5}, 0us, length * 1us), length * 1us), 0.4, 0.01)
         << length;

@@ -41,7 +41,7 @@ TEST(Watchdog, BacksOffFurtherWhileOverrunsKeepComing) {
 
 class OneTarget : public ::testing::Test {
  protected:
-  OneTarget() { recording.add(std::vector<Sample>(100, {targets.intern({targets.find_or_add({})}), 1ms}), 100ms); }
+  OneTarget() { recording.add(std::vector<Sample>(100, {{targets.find_or_add({})}, 1ms}), 100ms); }
 
   Options options;
   Targets targets;

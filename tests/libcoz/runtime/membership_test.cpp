@@ -20,16 +20,18 @@ class Membership : public ::testing::Test {
     slice.terms.speedup = 0.8;
     slice.ranges[0] = {CodeAddress{10}, CodeAddress{12}};
     slice.ranges[1] = {CodeAddress{20}, CodeAddress{30}};
-    slice.targets[0] = {0.8, WaitClass::kNone, false, 0, 1};
-    slice.targets[1] = {0.2, WaitClass::kNone, true, 1, 2};
-    slice.targets[2] = {0.4, WaitClass::kSleep, false, 2, 2};
+    slice.ranges[2] = range_of({.wait = WaitClass::kSleep}, Match::kWait);
+    slice.ranges[3] = {CodeAddress{40}, CodeAddress{50}};
+    slice.targets[0] = {0.8, Match::kOwner, {0, 1}};
+    slice.targets[1] = {0.2, Match::kAnyFrame, {1, 2}};
+    slice.targets[2] = {0.4, Match::kWait, {2, 3}};
     slice.target_count = 3;
   }
 
   delay::Hit hit(std::initializer_list<std::uint64_t> addresses, WaitClass wait = WaitClass::kNone) const {
-    std::vector<CodeAddress> frames;
-    for (const std::uint64_t address : addresses) frames.push_back(CodeAddress{address});
-    return hit_of(*orders, frames, wait);
+    Sample sample{.thread_kind = {.key = 77}, .wait = wait};
+    for (const std::uint64_t address : addresses) sample.frames[sample.depth++] = CodeAddress{address};
+    return hit_of(*orders, sample);
   }
 
   std::unique_ptr<Orders> orders = std::make_unique<Orders>();
@@ -46,6 +48,23 @@ TEST_F(Membership, AFunctionHasItsCalleesAndTheLargestSpeedupWins) {
   EXPECT_EQ(hit({5, 25}).share, 0.25);
   EXPECT_EQ(hit({5, 25}, WaitClass::kSleep).share, 0.5);
   EXPECT_EQ(hit({11, 25}, WaitClass::kSleep).share, 1);
+}
+
+TEST_F(Membership, ACallerMustLieOutsideTheTarget) {
+  orders->slices[0].targets[1] = {0.8, Match::kAnyFrame, {1, 2}, true, {3, 4}};
+  EXPECT_EQ(hit({25, 5, 45}).share, 1);
+  EXPECT_EQ(hit({25, 5}).share, 0);
+  EXPECT_EQ(hit({45, 25}).share, 0);
+}
+
+TEST_F(Membership, AThreadHasItsSamplesOutOfScopeTooButNotItsSpinning) {
+  Slice& slice = orders->slices[0];
+  slice.targets[0] = {0.8, Match::kThread, {0, 1}};
+  slice.ranges[0] = range_of({.thread_kind = {.key = 1000}}, Match::kThread);
+  EXPECT_EQ(hit({90}).share, 0);
+  slice.ranges[0] = range_of({.thread_kind = {.key = 77}}, Match::kThread);
+  EXPECT_EQ(hit({90}).share, 1);
+  EXPECT_EQ(hit({105}).share, 0);
 }
 
 TEST_F(Membership, ASpinBelowTheOwnerCountsForNothing) {

@@ -143,7 +143,7 @@ class Assembler {
 
   private target(record: Fields, field: string): RawTarget | undefined {
     const kind = KINDS.find((each) => each === (record.text("kind") || "line"));
-    const location = record.text(field);
+    const location = kind === "call" ? record.text(field).replace(/^call at /, "") : record.text(field);
     if (!kind || !location) return undefined;
     const target = this.targets.get(kind + location) ?? { kind, location };
     this.targets.set(kind + location, target);

@@ -4,7 +4,7 @@ import * as v from "valibot";
 const maybeNumber = v.nullish(v.number());
 const maybeText = v.nullish(v.string());
 
-export const KINDS = ["line", "function", "file", "wait"] as const;
+export const KINDS = ["line", "function", "file", "wait", "call", "thread", "process", "binary", "group"] as const;
 export const PERCENTILES = ["p50", "p95", "p99"] as const;
 
 const kind = v.picklist(KINDS);

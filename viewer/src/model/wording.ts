@@ -47,7 +47,17 @@ const NO_LINE_REASONS = new Map([
 
 export const whyNoLine = (reason: string) => NO_LINE_REASONS.get(reason) ?? "Unknown place";
 
-export const KIND_NAMES: Record<Kind, string> = { line: "Line", function: "Function", file: "File", wait: "Wait" };
+export const KIND_NAMES: Record<Kind, string> = {
+  line: "Line",
+  function: "Function",
+  file: "File",
+  wait: "Wait",
+  call: "Call",
+  thread: "Thread",
+  process: "Process",
+  binary: "Binary",
+  group: "Group",
+};
 
 export type NamedPoint = Pick<Point, "name" | "kind" | "host">;
 

@@ -58,8 +58,8 @@ TEST_F(HeapFile, KeepsWhatComesBeforeATornOrDamagedRecord) {
     EXPECT_EQ(recording.processes.at(0).snapshots.size(), 2U) << damage;
     EXPECT_THAT(recording.notes, ElementsAre(HasSubstr("Record 6 is damaged"))) << damage;
   }
-  EXPECT_THAT(report(filtered("gzip | head -c -60"), {}, false), HasSubstr("Note: The"));
-  EXPECT_THAT(report(filtered("head -n 1"), {}, false), HasSubstr("There are no snapshots"));
+  EXPECT_THAT(report(filtered("gzip | head -c -60"), {}, {}, false), HasSubstr("Note: The"));
+  EXPECT_THAT(report(filtered("head -n 1"), {}, {}, false), HasSubstr("There are no snapshots"));
 }
 
 TEST_F(HeapFile, SurvivesDeepNesting) {
@@ -76,16 +76,16 @@ TEST_F(HeapFile, OfAnotherKindOrVersionIsRefused) {
 }
 
 TEST_F(HeapFile, ShowsItsCallTreeAndItsDifferencesAsPlainText) {
-  const std::string text = report(filtered("sed 's/load/lo\\\\u001bad/'"), {}, false);
+  const std::string text = report(filtered("sed 's/load/lo\\\\u001bad/'"), {}, {}, false);
   EXPECT_THAT(text, ::testing::ContainsRegex("/src/app.cpp:12:9  lo.*ad .inlined.\n.*<- /src/app.cpp:40:3  main\n"));
   EXPECT_THAT(text, Not(HasSubstr("\x1b")));
   EXPECT_THAT(
-      report(kSample, {.diff = {"peak", "exit"}}, true),
+      report(kSample, {.diff = {"peak", "exit"}}, {}, true),
       HasSubstr(R"("from":1,"to":2,"sites":[{"location":"/src/app.cpp:12","function":"load","live_bytes":-500,)"));
 }
 
 TEST_F(HeapFile, ExportsWhatTheRealPprofReads) {
-  report(kSample, {.at = "exit", .pprof = path, .folded = path + ".folded"}, false);
+  report(kSample, {.at = "exit"}, {.pprof = path, .folded = path + ".folded"}, false);
   EXPECT_EQ(box.read("file.folded"), "libz.so.1+0x1234 8\nmain;load;operator new 300\n");
   if (box.run("go tool -n pprof").status != 0) GTEST_SKIP() << "needs Go's pprof";
   const std::string top = box.must("go tool pprof -top -lines file | tr -s ' '");
@@ -181,7 +181,7 @@ TEST_F(HeapFile, IsSoundAlthoughTheProgramScribbledOnItsTables) {
   process.finish();
   writer.finish(0);
   EXPECT_THAT(read_recording(path).notes, ::testing::IsEmpty());
-  EXPECT_THAT(report(path, {}, false), HasSubstr("== exit"));
+  EXPECT_THAT(report(path, {}, {}, false), HasSubstr("== exit"));
 }
 
 }  // namespace

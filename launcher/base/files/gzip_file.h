@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-namespace causal::heap {
+namespace causal {
 
 using GzipFile = std::unique_ptr<gzFile_s, int (*)(gzFile)>;
 
@@ -16,4 +16,12 @@ inline GzipFile read_gzip(const std::string& path) { return {gzopen(path.c_str()
 // For writing, through a copy of the descriptor.
 inline GzipFile write_gzip(int descriptor) { return {gzdopen(fcntl(descriptor, F_DUPFD_CLOEXEC, 0), "w"), gzclose}; }
 
-}  // namespace causal::heap
+// The start of a file, unpacked if it is gzipped.
+inline std::string unpacked_start_of(const std::string& path) {
+  std::string bytes(1 << 20, '\0');
+  const GzipFile file = read_gzip(path);
+  bytes.resize(file ? gzfread(bytes.data(), 1, bytes.size(), file.get()) : 0);
+  return bytes;
+}
+
+}  // namespace causal
