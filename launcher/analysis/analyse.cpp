@@ -112,12 +112,22 @@ void add_chains(PointReport& point, const profile::Profile& profile, const Serie
   }
 }
 
+// A line has the same callers at every point, so `known` keeps them.
+void add_callers(PointReport& point, const Runs& runs, std::map<profile::TargetId, Tree>& known) {
+  for (std::size_t rank = 0; rank < std::min(point.targets.size(), kLeadersWithCallers); ++rank) {
+    RankedTarget& leader = point.targets[rank];
+    if (!known.contains(leader.id)) known[leader.id] = tree_of_callers(runs, leader.target.location);
+    leader.callers = known[leader.id];
+  }
+}
+
 // `runs` are those of `host`, among `all`.
 void analyse_points(const profile::Profile& profile, const Runs& all, const Runs& runs,
                     const std::optional<std::string>& host, const Question& question, Report& report) {
   const Shares shares = sample_shares(profile, runs, question.by);
   const std::map<std::string_view, double> waits = waiting_shares(profile, runs, question.by);
   const Chains chains(profile, runs, question.by);
+  std::map<profile::TargetId, Tree> callers;
   for (auto& [id, series] : gather_series(profile, runs)) {
     const profile::Point& point = profile[id];
     const auto& wanted = question.points;
@@ -138,10 +148,7 @@ void analyse_points(const profile::Profile& profile, const Runs& all, const Runs
     if (point.kind == profile::PointKind::kThroughput && question.finds_phases) result.phase = find_phase(series);
     doubts.apply(result, series, estimates.stalled_share);
     add_chains(result, profile, series, chains);
-    for (std::size_t rank = 0; rank < std::min(result.targets.size(), kLeadersWithCallers); ++rank) {
-      RankedTarget& leader = result.targets[rank];
-      if (question.by == profile::TargetKind::kLine) leader.callers = tree_of_callers(runs, leader.target.location);
-    }
+    if (question.by == profile::TargetKind::kLine) add_callers(result, runs, callers);
     note_point(result, series, estimates.stalled_share, doubted_runs, report.notes);
     report.points.push_back(std::move(result));
   }

@@ -51,7 +51,7 @@ Chains::Chains(const profile::Profile& profile, const Runs& runs, TargetKind kin
     const profile::Stacks& stacks = run->stacks;
     std::vector<std::optional<TargetId>> of_frame;
     for (const profile::Frame& frame : stacks.frames)
-      of_frame.push_back(frame.role == profile::Frame::Role::kInScope ? index.find(frame) : std::nullopt);
+      of_frame.push_back(frame.is_in_scope() ? index.find(frame) : std::nullopt);
     const std::vector<profile::Nanoseconds> totals = stacks.total_times();
     std::vector<std::optional<TargetId>> nearest(stacks.nodes.size());  // Of each node's innermost frame in scope.
     for (profile::NodeId id = 1; id < stacks.nodes.size(); ++id) {
@@ -59,7 +59,7 @@ Chains::Chains(const profile::Profile& profile, const Runs& runs, TargetKind kin
       const profile::Frame& frame = stacks.frames[node.frame];
       const std::optional<TargetId> above = nearest[node.caller];
       const std::optional<TargetId> own = of_frame[node.frame];
-      nearest[id] = frame.role == profile::Frame::Role::kInScope ? own : above;
+      nearest[id] = frame.is_in_scope() ? own : above;
       if (above && own && above != own) together[{*above, *own}] += as_double(totals[id]);
       if (above && kind == TargetKind::kCall && of_frame[stacks.nodes[node.caller].frame])
         callees_[*above][frame.label()] += as_double(totals[id]);

@@ -18,8 +18,6 @@ constexpr std::size_t kMostCallerRows = 5;
 constexpr double kLeastCallerShare = 0.1;
 constexpr std::size_t kMostCallersFollowed = 12;
 
-bool is_in_scope(const Frame& frame) { return frame.role == Frame::Role::kInScope; }
-
 // Frames of several runs, merged by their place. Branch 0 is the root.
 class Branches {
  public:
@@ -62,7 +60,7 @@ class Branches {
 
   std::vector<std::size_t> row_from(std::size_t first) const {
     std::vector row{first};
-    while (is_in_scope(*all_[first].frame)) {
+    while (all_[first].frame->is_in_scope()) {
       const std::vector<std::size_t>& children = all_[row.back()].children;
       const auto only =
           std::ranges::find_if(children, [&](auto one) { return all_[one].time >= kOneWay * all_[first].time; });
@@ -109,7 +107,7 @@ Tree tree_of_calls(const Runs& runs) {
     for (NodeId node = 1; node < stacks.nodes.size(); ++node) {
       const Frame& frame = stacks.frame_of(node);
       branch_of[node] = branch_of[stacks.nodes[node].caller];
-      if (!is_in_scope(frame) && frame.role != Frame::Role::kThread) continue;
+      if (!frame.is_in_scope() && frame.role != Frame::Role::kThread) continue;
       branch_of[node] = branches.child(branch_of[node], frame);
       branches.add(branch_of[node], totals[node]);
     }
@@ -122,10 +120,11 @@ Tree tree_of_callers(const Runs& runs, const std::string& location) {
   for (const profile::Run* run : runs) {
     const profile::Stacks& stacks = run->stacks;
     std::vector<bool> is_line;
-    for (const Frame& frame : stacks.frames) is_line.push_back(is_in_scope(frame) && frame.location() == location);
+    for (const Frame& frame : stacks.frames) is_line.push_back(frame.is_in_scope() && frame.location() == location);
     std::vector<NodeId> owners(stacks.nodes.size());  // Each stack's innermost frame in scope.
     for (NodeId node = 1; node < stacks.nodes.size(); ++node) {
-      const NodeId owner = owners[node] = is_in_scope(stacks.frame_of(node)) ? node : owners[stacks.nodes[node].caller];
+      const NodeId owner = owners[node] =
+          stacks.frame_of(node).is_in_scope() ? node : owners[stacks.nodes[node].caller];
       const profile::Nanoseconds time = stacks.nodes[node].time;
       if (time.count() == 0 || owner == profile::kNoCaller || !is_line[stacks.nodes[owner].frame]) continue;
       std::size_t branch = 0;

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "profile/records.h"
+#include "profile/target.h"
 
 namespace causal::profile {
 
@@ -21,11 +21,11 @@ struct Frame {
   bool inlined = false;  // Into the frame of its caller.
 
   auto operator<=>(const Frame&) const = default;
+  bool is_in_scope() const { return role == Role::kInScope; }
   std::string location() const { return file + ':' + std::to_string(line); }
   // Its function, or else its binary in brackets.
   std::string label() const {
-    return !function.empty() ? function
-                             : '[' + (binary.empty() ? "unknown" : binary.substr(binary.rfind('/') + 1)) + ']';
+    return !function.empty() ? function : '[' + std::string(binary.empty() ? "unknown" : base_name(binary)) + ']';
   }
 };
 

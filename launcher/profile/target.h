@@ -17,6 +17,9 @@ inline constexpr std::array<std::string_view, 9> kKindNames = {"line",   "functi
 std::string_view name_of(TargetKind kind);
 std::optional<TargetKind> target_kind_named(std::string_view name);
 
+// Whether it is a piece of the source: a line, a call, a function or a file.
+bool is_code(TargetKind kind);
+
 struct SourcePlace {
   std::string file;  // Empty where the target has no source.
   std::optional<int> line;

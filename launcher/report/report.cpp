@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <deque>
+#include <iterator>
 #include <set>
 
 #include "analysis/analyse.h"
@@ -48,6 +50,20 @@ void require_slices(const profile::Profile& profile) {
       fmt::format("Widen the window. The longest run took {:.1f} s.", std::chrono::duration<double>(longest).count()));
 }
 
+// The tree of calls also takes gains from lines and threads. `analyse` makes those reports if they are not at hand.
+template <class Analyse>
+void attach_tree_gains(std::vector<analysis::Report>& reports, Analyse analyse) {
+  const auto calls = std::ranges::find(reports, profile::TargetKind::kCall, &analysis::Report::by);
+  if (calls == reports.end() || calls->tree.empty()) return;
+  std::deque<analysis::Report> others;
+  const auto report_by = [&](profile::TargetKind kind) {
+    const auto made = std::ranges::find(reports, kind, &analysis::Report::by);
+    return made != reports.end() ? &*made : &others.emplace_back(analyse(kind));
+  };
+  analysis::attach_gains(calls->tree,
+                         {&*calls, report_by(profile::TargetKind::kLine), report_by(profile::TargetKind::kThread)});
+}
+
 std::vector<analysis::Report> build_kinds(const Request& request, bool all_kinds) {
   const Selection selection = select(request);
   const profile::Profile& now = selection.shown;
@@ -63,16 +79,12 @@ std::vector<analysis::Report> build_kinds(const Request& request, bool all_kinds
   const auto analyse = [&](profile::TargetKind kind) {
     return analysis::analyse(now, {kind, request.split_hosts, request.points, whole});
   };
-  for (const profile::TargetKind kind : kinds) {
-    analysis::Report& report = reports.emplace_back(analyse(kind));
+  std::ranges::transform(kinds, std::back_inserter(reports), analyse);
+  if (!request.split_hosts) attach_tree_gains(reports, analyse);
+  for (analysis::Report& report : reports) {
     report.builds = selection.builds;
-    if (!report.tree.empty() && !request.split_hosts) {
-      const analysis::Report lines = analyse(profile::TargetKind::kLine);
-      const analysis::Report threads = analyse(profile::TargetKind::kThread);
-      analysis::attach_gains(report.tree, {&report, &lines, &threads});
-    }
-    if (!selection.baseline) continue;
-    analysis::attach_before(reports.back(), analysis::analyse(*selection.baseline, {kind, request.split_hosts}));
+    if (selection.baseline)
+      analysis::attach_before(report, analysis::analyse(*selection.baseline, {report.by, request.split_hosts}));
   }
   return reports;
 }

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "profile/target.h"
 #include "symbols/spin_loops.h"
 
 namespace causal::run {
@@ -66,7 +67,7 @@ void CodeMap::find_fixed_targets(ModuleId id, OpenBinary& file) {
     }
   }
   for (const Place& place : options_.fixed) {
-    if (place.kind > TargetKind::kCall) continue;
+    if (!profile::is_code(place.kind)) continue;
     const auto fix = [&](const profile::Target& target) {
       targets_.fix(targets_.find_or_add(target));
       found_places_.insert(place.text);

@@ -70,7 +70,7 @@ Origin Origins::find(const protocol::Sample& sample, std::span<const profile::Fr
     if (given[0] != '\0') return pool_name({given, strnlen(given, sizeof sample.thread_kind.name)});
     if (sample.thread.thread == sample.thread.process) return "main";
     const auto outermost = std::ranges::find_if(
-        stack, [](const profile::Frame* frame) { return frame->role == Role::kInScope && !frame->function.empty(); });
+        stack, [](const profile::Frame* frame) { return frame->is_in_scope() && !frame->function.empty(); });
     if (outermost != stack.end()) return (*outermost)->function;
     return ++nameless_samples_[sample.thread_kind.key % kMostKnown] < kSamplesToName ? Location() : kUnnamed;
   };

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/process/child.h"
+#include "profile/target.h"
 #include "symbols/shared_libraries.h"
 
 namespace causal::run {
@@ -116,7 +117,7 @@ void check_options(const Program& program, const Options& options, const std::ve
   check_binary_scope(program, options, known);
   check_source_scope(program, options, known);
   for (const Place& place : options.fixed) {
-    if (place.kind <= profile::TargetKind::kCall) check_place(place, true, options, known);
+    if (profile::is_code(place.kind)) check_place(place, true, options, known);
   }
   if (options.caller) check_place(*options.caller, true, options, known);
   for (const Place& place : options.progress) check_place(place, false, options, known);
