@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "base/brackets.h"
+
 namespace causal::report {
 namespace {
 
@@ -26,17 +28,10 @@ std::string place_of(const profile::Frame& frame, const ShortNames& names) {
 
 // Without namespaces and template arguments, which leave a row no room for several names. A method keeps its class.
 std::string brief(std::string_view function) {
-  std::string name;
-  int nesting = 0;
-  const std::size_t end = std::min(function.size(), function.rfind("operator"));
-  for (const char letter : function.substr(0, end)) {
-    if (letter == '<') ++nesting;
-    if (nesting == 0) name += letter;
-    if (letter == '>' && nesting > 0) --nesting;
-  }
-  const std::size_t last = name.rfind("::");
+  const std::string name = without_template_arguments(function);
+  const std::size_t last = name.rfind("::", name.rfind("operator"));  // A conversion's type may have a scope too.
   const std::size_t before = last == std::string::npos || last == 0 ? std::string::npos : name.rfind("::", last - 1);
-  return (before == std::string::npos ? name : name.substr(before + 2)) + std::string(function.substr(end));
+  return before == std::string::npos ? name : name.substr(before + 2);
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <memory>
 
+#include "base/brackets.h"
 #include "symbols/path_parts.h"
 
 namespace causal::symbols {
@@ -28,16 +29,6 @@ std::size_t find_suffix(std::string_view symbol, const std::array<std::string_vi
   for (std::size_t dot = symbol.find('.', 1); dot != kNone; dot = symbol.find('.', dot + 1)) {
     const std::string_view word = symbol.substr(dot, symbol.find('.', dot + 1) - dot);
     if (symbol[dot - 1] != '.' && std::find(suffixes.begin(), suffixes.end(), word) != suffixes.end()) return dot;
-  }
-  return kNone;
-}
-
-// One past the bracket that closes the one at `start`, or kNone.
-std::size_t group_end(std::string_view text, std::size_t start, char close) {
-  int depth = 0;
-  for (std::size_t i = start; i < text.size(); ++i) {
-    if (text[i] == text[start]) ++depth;
-    if (text[i] == close && !(close == '>' && text[i - 1] == '-') && --depth == 0) return i + 1;
   }
   return kNone;
 }
@@ -78,30 +69,6 @@ std::string simplify_cpp(std::string name) {
   rename_clang_lambdas(name);
   replace_all(name, "}::operator()", "}");
   return name;
-}
-
-// Rust's `<Type as Trait>::method` becomes `Type::method`.
-std::string without_template_arguments(std::string_view name) {
-  std::string plain;
-  std::size_t i = 0;
-  if (const std::size_t end = name.starts_with('<') ? group_end(name, 0, '>') : kNone; end != kNone) {
-    plain = without_template_arguments(name.substr(1, std::min(name.find(" as "), end - 1) - 1));
-    i = end;
-  }
-  while (i < name.size()) {
-    if (name.substr(i).starts_with("operator<")) {
-      const std::size_t end = std::min(name.find_first_not_of("<=>", i + 8), name.size());
-      plain += name.substr(i, end - i);
-      i = end;
-    } else if (name[i] == '<') {
-      if (plain.ends_with("::")) plain.resize(plain.size() - 2);
-      if (plain.ends_with(' ')) plain.pop_back();
-      i = group_end(name, i, '>');
-    } else {
-      plain += name[i++];
-    }
-  }
-  return plain;
 }
 
 // Compilers and people disagree on `> >` and `int *`.

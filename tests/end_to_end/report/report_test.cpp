@@ -65,6 +65,18 @@ TEST_F(ReportCommand, ReadsVersionOneWithStacks) {
             "main 738\nmain;parse;spin 1497714\nmain;reply;spin 498157\n");
 }
 
+TEST_F(ReportCommand, ATreeShortensAMethodToItsTypeAndName) {
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"app::Parser<std::pair<int, int> >::run<char>", "Parser::run"},
+      {"app::Parser::operator std::string", "Parser::operator std::string"},
+      {"app::Parser::operator<<", "Parser::operator<<"},
+      {"<app::Parser as app::Step>::run", "Parser::run"}};
+  for (const auto& [name, shown] : cases) {
+    sandbox_.must("sed 's/\"parse\"/\"" + name + "\"/' version-1.stacks.jsonl > profile.jsonl");
+    EXPECT_THAT(sandbox_.must("causal report"), HasSubstr("main > " + shown + "\n")) << name;
+  }
+}
+
 TEST_F(ReportCommand, PoolsFilesButNeverOneTwice) {
   const auto experiments = [&](const std::string& files) { return report(files)["points"][0]["experiments"]; };
   EXPECT_EQ(experiments("-i version-1.jsonl version-1.coz"), 50);
