@@ -40,6 +40,9 @@ class Edit:
         return source[:start] + new + source[start + len(self.at.text) :]
 
 
+ONLY_UNCHANGED = "if (PLANT_UNCHANGED({switch})) {old}"
+
+
 def progress_after(at: Anchor) -> Edit:
     return Edit(at, "{old}\nPLANT_PROGRESS;\n")
 
