@@ -53,7 +53,7 @@ def score(workload: Workload, options: argparse.Namespace) -> tuple[float, float
     row = f"{workload.source.stem:18} {cells(real, said, 'mean')}"
     print(row, "" if coz is None else f"{coz:7.1f}", *workload.warnings(), flush=True)
     for measure in list(real)[1:]:
-        print(f"  {measure:16} {cells(real, said, measure)}", flush=True)
+        print(f"  {measure:16} {cells(real, said, measure) if measure in said else 'not stated'}", flush=True)
     return error(real, said), coz
 
 

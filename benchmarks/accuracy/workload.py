@@ -124,7 +124,9 @@ class Workload:
         ):
             curves = {"mean": target["curve"]} | target.get("percentiles", {})
             return {
-                name: {round(step["speedup"] * 100): step["gain"] for step in curve} for name, curve in curves.items()
+                name: {round(step["speedup"] * 100): step["gain"] for step in curve}
+                for name, curve in curves.items()
+                if curve
             }
         return {}
 

@@ -1,2 +1,2 @@
 launcher_component(analysis profile)
-target_link_libraries(analysis PRIVATE Boost::headers)
+target_link_libraries(analysis PRIVATE Boost::headers Eigen3::Eigen)

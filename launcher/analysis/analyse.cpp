@@ -10,10 +10,12 @@
 #include "analysis/delivery.h"
 #include "analysis/doubts.h"
 #include "analysis/estimator.h"
+#include "analysis/lags.h"
 #include "analysis/notes.h"
 #include "analysis/percentiles.h"
 #include "analysis/phase.h"
 #include "analysis/trees.h"
+#include "analysis/waiters.h"
 
 namespace causal::analysis {
 namespace {
@@ -92,6 +94,7 @@ std::vector<UnattributedShare> unattributed_places(const profile::Profile& profi
 void add_chains(PointReport& point, const profile::Profile& profile, const Series& series, const Chains& chains) {
   std::set<profile::TargetId> tried;
   for (const Observation& one : series) tried.insert(one.slice->target);
+  const bool tried_one = tried.size() == 1 && !point.sum;
   for (const RankedTarget& head : std::exchange(point.targets, {})) {
     point.targets.push_back(head);
     point.targets.back().callee = chains.callee_of(head.id);
@@ -102,7 +105,7 @@ void add_chains(PointReport& point, const profile::Profile& profile, const Serie
       point.targets.back().target.file_hash = innermost.file_hash;
     }
     for (const profile::TargetId member : chains.members_of(head.id)) {
-      if (tried.size() == 1 || member == head.id || profile[member].kind != head.target.kind) continue;
+      if (tried_one || member == head.id || profile[member].kind != head.target.kind) continue;
       RankedTarget& follower = point.targets.emplace_back(head);
       follower.id = member;
       follower.target = profile[member];
@@ -134,10 +137,18 @@ void analyse_points(const profile::Profile& profile, const Runs& all, const Runs
     if (!wanted.empty() && std::find(wanted.begin(), wanted.end(), point.name) == wanted.end()) continue;
     const Doubts doubts(all, point);
     const std::size_t doubted_runs = doubts.keep_clean_runs(series, profile, question.by);
-    Estimates estimates = estimate(profile, series, question.by, chains);
+    Estimates estimates = estimate(profile, series, question.by, chains, doubts.rules_for(series));
     PointReport result{point, host, 0, series.size(), estimates.baseline, baseline_percentiles(series)};
+    // A backlog that spells leave behind slows the baselines too.
+    if (std::ranges::none_of(estimates.lags, [](const Lag& lag) { return lag.late_slope.value > 0; }))
+      result.slowed_by = slowed_by(series);
+    result.sum = estimates.sum;
+    result.lags = std::move(estimates.lags);
     for (const Observation& observation : series) result.visits += observation.seen->work;
+    const bool has_open_load = result.baseline_percentiles && is_open_load(series);
     for (Finding& finding : estimates.findings) {
+      // A queue piles up the errors of single pauses, and its longest waits are made of them.
+      if (has_open_load && finding.percentiles) finding.percentiles->back().clear();
       if (const auto share = shares.find(finding.id); share != shares.end()) finding.sample_share = share->second;
       if (const auto wait = waits.find(finding.target.location); wait != waits.end())
         finding.waiting_share = wait->second;
@@ -147,6 +158,8 @@ void analyse_points(const profile::Profile& profile, const Runs& all, const Runs
     result.target_costs = measure_target_costs(profile, series, question.by);
     if (point.kind == profile::PointKind::kThroughput && question.finds_phases) result.phase = find_phase(series);
     doubts.apply(result, series, estimates.stalled_share);
+    doubt_busy_threads(result, profile, series, question.by);
+    find_waiters(result, profile, series, question.by);
     add_chains(result, profile, series, chains);
     if (question.by == profile::TargetKind::kLine) add_callers(result, runs, callers);
     note_point(result, series, estimates.stalled_share, doubted_runs, report.notes);
@@ -161,6 +174,9 @@ std::vector<profile::TargetKind> kinds_in(const profile::Profile& profile) {
   for (const profile::Run& run : profile.runs) {
     for (const profile::Slice& slice : run.slices) {
       if (slice.speedup > 0) kinds.insert(profile[slice.target].kind);
+    }
+    for (const profile::Slowdown& slice : run.slowdowns) {
+      for (const profile::Choice& choice : slice.pattern) kinds.insert(profile[choice.target].kind);
     }
   }
   return {kinds.begin(), kinds.end()};

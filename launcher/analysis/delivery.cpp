@@ -68,6 +68,24 @@ std::optional<Bounded> measure_cost(const Series& series) {
   return Bounded{cost, Interval{cost - reach, cost + reach}};
 }
 
+std::optional<double> slowed_by(const Series& series) {
+  std::map<std::pair<const profile::Run*, std::size_t>, Sums> baselines;
+  for (const Observation& one : series) {
+    if (!one.is_baseline()) continue;
+    baselines[{one.run, one.place}].work += one.seen->work;
+    baselines[{one.run, one.place}].time += one.elapsed;
+  }
+  double needed = 0;
+  double taken = 0;
+  for (const auto& [key, sums] : baselines) {
+    const auto& [run, place] = key;
+    if (place >= run->runtime.visits.size() || sums.work <= 0) continue;
+    needed += run->runtime.visits[place] * sums.time / sums.work;
+    taken += as_double(profile::entry_of(run->runtime.in_blocks, place));
+  }
+  return taken > 0 ? std::optional(std::max(0.0, 1 - needed / taken)) : std::nullopt;
+}
+
 std::map<std::string, TargetCost> measure_target_costs(const profile::Profile& profile, const Series& series,
                                                        profile::TargetKind kind) {
   std::map<std::pair<const profile::Run*, std::size_t>, Sums> paces;

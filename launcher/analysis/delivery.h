@@ -14,6 +14,9 @@ namespace causal::analysis {
 // The mean cost in the baselines, with an interval that allows for drift. Missing if there are too few.
 std::optional<Bounded> measure_cost(const Series& series);
 
+// The share by which visits came slower in the experiments and their baselines together than in the baselines alone.
+std::optional<double> slowed_by(const Series& series);
+
 std::map<std::string, TargetCost> measure_target_costs(const profile::Profile& profile, const Series& series,
                                                        profile::TargetKind kind);
 

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+
+#include "analysis/tuning.h"
 
 namespace causal::analysis {
 namespace {
@@ -22,37 +25,51 @@ constexpr auto kRules = std::to_array<DoubtRule>({
     {"breakpoints", "some threads' visits were not counted", kWithholds},
     {"sanitizer", "the program is built with a sanitizer", kWithholds},
     {"marked", "most slices were throttled or overran", kWithholds},
-    {"unmatched", "requests ended that never began", kWithholds, {}, {}, kNamedLatencies},
+    {"unmatched", "requests ended that never began", kWithholds, {}, {}, 0, kNamedLatencies},
     {"gpu", "a GPU works on during pauses", kWithholdsGains},
-    {"paced", "progress follows a real-time schedule", kWithholdsGains, {}, {}, kNamedThroughputs},
+    {"paced", "progress follows a real-time schedule", kWithholdsGains, {}, {}, 0, kNamedThroughputs},
+    {"late", "a thread that is always at work may matter only seconds later", kWithholds},  // Of its own targets.
     {"overtaken",
      "the percentiles, since requests overtook each other",
      kWithholdsPercentiles,
      {},
      {},
+     0,
      kNamedLatencies},
 
-    {"restless", "threads wake each other every few microseconds", kWidens, {0.02}, {0.01, 0.6}},
-    {"lock-fight", "threads fight over a lock", kWidens, {0.05, 0.1}, {0.01}},
-    {"lock-waits", "threads often sleep at a lock", kWidens, {0.02}, {0.01, 0.2}},
+    {"restless", "threads wake each other every few microseconds", kWidens, {0.02}, {0.01, 0.6}, 0.25},
+    {"lock-fight", "threads fight over a lock", kWidens, {0.05, 0.1}, {0.01}, 0.3},
+    {"lock-waits", "threads often sleep at a lock", kWidens, {0.02}, {0.01, 0.2}, 0.1},
     {"spinning", "threads spin for less than a sample at a time", kWidens, {0.02}, {0.01, 0.1}},
     {"queued", "more threads were ready than there are processors", kWidens, {0.02}, {0.01, 0.05}},
-    {"packed", "the kernel packed threads onto few processors", kWidens, {0.01, 0.3}, {0.01, 1.3}},
-    {"unsettled", "queues did not settle", kWidens, {}, {0.01, 0.2}},
-    {"slow-samples", "interrupts were slow", kWidens, {}, {0.01, 0.1}},
-    {"paced-latency", "requests arrive on a real-time schedule", kWidens, {0.025}, {0.01, 0.5}, kNamedLatencies},
-    {"coarse", "latency was timed to the nearest sample", kWidens, kFew, kFew, kNamedLatencies},
+    {"packed", "the kernel packed threads onto few processors", kWidens, {0.01, 0.3}, {0.01, 1.3}, 0.3},
+    {"unsettled", "queues did not settle", kWidens, {}, {0.01, 0.2}, 0.2},
+    {"slow-samples", "interrupts were slow", kWidens, {}, {0.01, 0.1}, 0.1},
+    {"paced-latency", "requests arrive on a real-time schedule", kWidens, {0.025}, {0.01, 0.5}, 0, kNamedLatencies},
+    {"coarse", "latency was timed to the nearest sample", kWidens, kFew, kFew, 0, kNamedLatencies},
     {"asynchronous-io", "asynchronous I/O goes on during pauses", kWidens, {0.02, 0.5}, {}},
-    {"timer-only", "only CPU timers sampled the program", kWidens, kFew, {0.01, 0.1}},
-    {"timer-threads", "some threads fell back to timers", kWidens, kFew, {0.01, 0.1}},
-    {"hot", "a progress point was too hot for a breakpoint", kWidens, kFew, kFew},
-    {"lost", "samples were lost", kWidens, kFew, kFew},
-    {"lost-switches", "records of context switches were lost", kWidens, kFew, kFew},
+    {"timer-only", "only CPU timers sampled the program", kWidens, kFew, {0.01, 0.1}, kFew.share},
+    {"timer-threads", "some threads fell back to timers", kWidens, kFew, {0.01, 0.1}, kFew.share},
+    {"hot", "a progress point was too hot for a breakpoint", kWidens, kFew, kFew, kFew.share},
+    {"lost", "samples were lost", kWidens, kFew, kFew, kFew.share},
+    {"lost-switches", "records of context switches were lost", kWidens, kFew, kFew, kFew.share},
     {"drift", "speedups are compared with other runs", kWidens, {kDriftBetweenRuns}, {kDriftBetweenRuns}},
     {"stalls", "rare stalls were left out", kWidens},  // It reaches down by their share of the time.
 });
 
+double distance(const Reach& reach, double gain) { return reach.fixed + reach.share * std::abs(gain); }
+
 }  // namespace
+
+void widen(Bounded& gain, std::span<const DoubtRule> rules, double most) {
+  if (!gain.interval) return;
+  const Interval noise = *gain.interval;
+  for (const DoubtRule& rule : rules) {
+    gain.interval->low =
+        std::min(gain.interval->low, std::max(tuning::kWorstLoss, noise.low - distance(rule.below, gain.value)));
+    gain.interval->high = std::max(gain.interval->high, std::min(most, noise.high + distance(rule.above, gain.value)));
+  }
+}
 
 const DoubtRule* doubt_rule(std::string_view id) {
   const auto* rule = std::ranges::find(kRules, id, &DoubtRule::id);

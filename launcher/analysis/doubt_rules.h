@@ -1,7 +1,10 @@
 // What each doubt does to a result. docs/predictions.md has the same table in words.
 #pragma once
 
+#include <span>
 #include <string_view>
+
+#include "analysis/report.h"
 
 namespace causal::analysis {
 
@@ -21,11 +24,15 @@ struct DoubtRule {
   Effect effect = Effect::kWidens;
   Reach below = {};
   Reach above = {};
+  double of_slopes = 0;  // The share by which it reaches to each side of a gain from slowdowns, in place of those two.
   Scope scope = Scope::kAll;
 };
 
 // How much a machine's speed may differ between runs that are not interleaved.
 inline constexpr double kDriftBetweenRuns = 0.05;
+
+// Doubts that come together mostly have one cause, so the furthest reach on each side stands for all.
+void widen(Bounded& gain, std::span<const DoubtRule> rules, double most);
 
 // Null for a note that casts no doubt on what was measured.
 const DoubtRule* doubt_rule(std::string_view id);

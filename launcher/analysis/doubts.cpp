@@ -25,29 +25,16 @@ bool concerns(const DoubtRule& rule, const profile::Note& note, const profile::P
 bool is_mostly_marked(const profile::Run& run) {
   std::size_t marked = 0;
   for (const auto& [mark, count] : run.marked) marked += mark == profile::name_of(profile::Mark::kFailed) ? 0 : count;
-  return marked > run.slices.size();
+  return marked > run.slices.size() + run.slowdowns.size();
 }
 
 bool is_grave(const DoubtRule* rule) { return rule->effect >= Effect::kWithholdsGains; }
-
-double distance(const Reach& reach, double gain) { return reach.fixed + reach.share * std::abs(gain); }
-
-// Doubts that come together mostly have one cause, so the furthest reach on each side stands for all.
-void widen(Bounded& gain, const std::vector<DoubtRule>& rules, double most) {
-  if (!gain.interval) return;
-  const Interval noise = *gain.interval;
-  for (const DoubtRule& rule : rules) {
-    gain.interval->low =
-        std::min(gain.interval->low, std::max(tuning::kWorstLoss, noise.low - distance(rule.below, gain.value)));
-    gain.interval->high = std::max(gain.interval->high, std::min(most, noise.high + distance(rule.above, gain.value)));
-  }
-}
 
 bool overturns(const DoubtRule& rule, const Finding& finding) {
   if (rule.effect == Effect::kWithholds) return true;
   if (rule.effect == Effect::kWithholdsGains) return finding.verdict == Verdict::kGain;
   Bounded gain = finding.best_gain;
-  widen(gain, {rule}, 1);
+  widen(gain, {&rule, 1}, 1);
   if (!gain.interval) return false;
   switch (finding.verdict) {
     case Verdict::kGain: return gain.interval->low <= 0;
@@ -59,13 +46,15 @@ bool overturns(const DoubtRule& rule, const Finding& finding) {
 
 void weigh(Finding& finding, const std::vector<DoubtRule>& rules) {
   const auto fatal = std::ranges::find_if(rules, [&](const DoubtRule& rule) { return overturns(rule, finding); });
-  if (fatal != rules.end()) {
-    finding.verdict = Verdict::kNotEnoughData;
-    finding.doubt = fatal->id;
-  }
   finding.noise = finding.best_gain.interval;
   widen(finding.best_gain, rules, 1);
   widen(finding.slope, rules, HUGE_VAL);
+  if (fatal == rules.end()) return;
+  // A gain that is no longer sure may still be surely small.
+  const bool is_small = fatal->effect == Effect::kWidens && finding.best_gain.interval &&
+                        finding.best_gain.interval->high < tuning::kNegligibleGain;
+  finding.verdict = is_small ? Verdict::kNoGain : Verdict::kNotEnoughData;
+  if (!is_small) finding.doubt = fatal->id;
 }
 
 }  // namespace
@@ -111,16 +100,29 @@ std::size_t Doubts::keep_clean_runs(Series& series, const profile::Profile& prof
   return dropped.size();
 }
 
-void Doubts::apply(PointReport& point, const Series& series, double stalled_share) const {
+std::vector<DoubtRule> Doubts::rules_for(const Series& series) const {
   std::set<const DoubtRule*> raised;  // In the order of their table, which has the gravest first.
   for (const Observation& one : series) raised.insert(by_run_.at(one.run).begin(), by_run_.at(one.run).end());
   if (mostly_compared_across_runs(series)) raised.insert(doubt_rule("drift"));
   std::vector<DoubtRule> rules;
-  rules.reserve(raised.size() + 1);
+  rules.reserve(raised.size());
   for (const DoubtRule* rule : raised) rules.push_back(*rule);
+  return rules;
+}
+
+void Doubts::apply(PointReport& point, const Series& series, double stalled_share) const {
+  std::vector<DoubtRule> rules = rules_for(series);
   if (stalled_share >= tuning::kNotableStalls) rules.emplace_back(*doubt_rule("stalls")).below.share = stalled_share;
 
-  for (Finding& finding : point.targets) weigh(finding, rules);
+  std::vector<DoubtRule> of_slopes = rules;
+  for (DoubtRule& rule : of_slopes) rule.below = rule.above = {0, rule.of_slopes};
+  for (Finding& finding : point.targets) weigh(finding, finding.slowdown ? of_slopes : rules);
+  // A hold relieves the fight just as a pause does, so the two methods would agree on the same error.
+  if (std::ranges::find(rules, "lock-fight", &DoubtRule::id) != rules.end()) {
+    for (Finding& finding : point.targets) {
+      if (finding.check == Check::kConfirmed) finding.check = Check::kNone;
+    }
+  }
   for (const DoubtRule& rule : rules) {
     point.doubts.push_back({std::string(rule.id), std::string(rule.reason), rule.effect != Effect::kWidens});
     if (rule.effect == Effect::kWithholds) point.cost.reset();

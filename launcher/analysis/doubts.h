@@ -19,6 +19,9 @@ class Doubts {
   // Takes doubted runs out of `series` where the others can answer alone for targets of this kind. Returns how many.
   std::size_t keep_clean_runs(Series& series, const profile::Profile& profile, profile::TargetKind kind) const;
 
+  // Those that the runs of `series` raised, the gravest first.
+  std::vector<DoubtRule> rules_for(const Series& series) const;
+
   // `series` is what `point` was estimated from. The order of its targets, their curves and their gains stay.
   void apply(PointReport& point, const Series& series, double stalled_share) const;
 

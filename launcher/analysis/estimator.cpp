@@ -6,7 +6,7 @@
 #include <set>
 #include <tuple>
 
-#include "analysis/finding.h"
+#include "analysis/joined.h"
 #include "analysis/stalls.h"
 
 namespace causal::analysis {
@@ -89,10 +89,17 @@ void restate_leader(std::vector<Judgement>& ranked, JudgeHalf judge_half) {
   leader.levels_off_at = stated.levels_off_at;
 }
 
+void rank(std::vector<Judgement>& all) {
+  std::ranges::sort(all, [](const Judgement& a, const Judgement& b) {
+    return std::tie(b.standing.tier, b.standing.score, a.finding.target.location) <
+           std::tie(a.standing.tier, a.standing.score, b.finding.target.location);
+  });
+}
+
 }  // namespace
 
 Estimates estimate(const profile::Profile& profile, const Series& series, profile::TargetKind kind,
-                   const Chains& chains) {
+                   const Chains& chains, std::span<const DoubtRule> doubts) {
   if (series.empty()) return {};
   const profile::PointKind point_kind = profile[series.front().seen->point].kind;
   // A latency's tail is made of its stalls.
@@ -102,22 +109,30 @@ Estimates estimate(const profile::Profile& profile, const Series& series, profil
   const AllEvidence evidence = gather_evidence(profile, steady.series, baselines, kind, chains);
   Scatter pooled;
   for (const auto& [target, one] : evidence) pooled += one.scatter();
-
-  std::vector<Judgement> ranked;
-  for (const auto& [target, one] : evidence) {
-    std::optional<Judgement> judgement = one.judge(pooled, baselines, point_kind);
-    if (judgement) ranked.emplace_back(std::move(*judgement)).finding.target = profile[target];
-  }
-  std::ranges::sort(ranked, [](const Judgement& a, const Judgement& b) {
-    return std::tie(b.standing.tier, b.standing.score, a.finding.target.location) <
-           std::tie(a.standing.tier, a.standing.score, b.finding.target.location);
-  });
-  restate_leader(ranked, [&](profile::TargetId target, std::size_t parity) {
-    const std::optional<Evidence> half = evidence.at(target).half(parity);
-    return half ? half->judge(pooled, baselines, point_kind) : std::nullopt;
-  });
+  const auto judge_all = [&](const AllEvidence& all) {
+    std::vector<Judgement> judged;
+    for (const auto& [target, one] : all) {
+      std::optional<Judgement> judgement = one.judge(pooled, baselines, point_kind);
+      if (judgement) judged.emplace_back(std::move(*judgement)).finding.target = profile[target];
+    }
+    return judged;
+  };
+  const auto sped_up = [&](profile::TargetKind wanted) {
+    if (wanted != kind) return judge_all(gather_evidence(profile, steady.series, baselines, wanted, {}));
+    std::vector<Judgement> ranked = judge_all(evidence);
+    rank(ranked);
+    restate_leader(ranked, [&](profile::TargetId target, std::size_t parity) {
+      const std::optional<Evidence> half = evidence.at(target).half(parity);
+      return half ? half->judge(pooled, baselines, point_kind) : std::nullopt;
+    });
+    return ranked;
+  };
 
   Estimates estimates{{}, baselines.mean_cost(), steady.stalled_share};
+  const std::optional<SlowdownModel> model = SlowdownModel::of(profile, series);
+  std::vector<Judgement> ranked =
+      model ? join_methods(profile, series, *model, kind, chains, doubts, sped_up, estimates) : sped_up(kind);
+  if (model) rank(ranked);
   for (Judgement& judgement : ranked) estimates.findings.push_back(std::move(judgement.finding));
   return estimates;
 }

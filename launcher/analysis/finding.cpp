@@ -132,9 +132,10 @@ void Evidence::find_best(Finding& finding, const Borrowed& noise) const {
   }
 }
 
-Judgement Evidence::weigh(Finding finding) const {
+Judgement weigh(Finding finding) {
   const Bounded& best = finding.best_gain;
-  const auto count = static_cast<double>(all_.size());
+  const double count = finding.slowdown ? HUGE_VAL : static_cast<double>(finding.experiments);
+  finding.verdict = Verdict::kNotEnoughData;
   if (!best.interval || count < 2) {
     const double likely = best.value * count / (count + 2);
     return {std::move(finding), {likely > 0 ? Tier::kUntested : Tier::kNothing, likely}};
@@ -166,12 +167,13 @@ std::optional<Judgement> Evidence::judge(const Scatter& pooled, const Baselines&
                   .phase_factor = activity_.factor,
                   .curve = curve(noise),
                   .id = target_};
-  if (slope->error) finding.slope_error = *slope->error * activity_.factor + activity_.untested / 2;
   if (kind == profile::PointKind::kLatency) finding.percentiles = percentile_curves(baselines);
   find_best(finding, noise);
   // A speedup saves no more time than it takes out of its target. A latency can fall by more, as a queue shortens.
   if (kind == profile::PointKind::kThroughput)
     finding.best_gain = lowered_to(finding.best_gain, activity_.most * finding.curve.back().speedup);
+  BySpeedups& own = finding.speedups.emplace(BySpeedups{finding.slope, std::nullopt, finding.best_gain});
+  if (slope->error) own.slope_error = *slope->error * activity_.factor + activity_.untested / 2;
   return weigh(std::move(finding));
 }
 

@@ -24,6 +24,9 @@ struct Judgement {
   Standing standing;
 };
 
+// Gives it the verdict that its best gain calls for.
+Judgement weigh(Finding finding);
+
 class Evidence {
  public:
   // `comparisons` must not be empty.
@@ -45,7 +48,6 @@ class Evidence {
   Curve curve(const Borrowed& noise) const;
   std::optional<ByPercentile<Curve>> percentile_curves(const Baselines& baselines) const;
   void find_best(Finding& finding, const Borrowed& noise) const;
-  Judgement weigh(Finding finding) const;
 
   profile::TargetId target_;
   std::vector<Comparison> comparisons_;

@@ -113,7 +113,7 @@ void add_marks(const profile::Profile& profile, std::vector<std::string>& notes)
   std::map<std::string, std::size_t> marked;
   std::size_t all = 0;
   for (const profile::Run& run : profile.runs) {
-    all += run.slices.size();
+    all += run.slices.size() + run.slowdowns.size();
     for (const auto& [mark, count] : run.marked) {
       marked[mark] += count;
       all += count;

@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "analysis/distributions.h"
+#include "analysis/tuning.h"
 
 namespace causal::analysis {
 namespace {
@@ -93,6 +94,19 @@ std::optional<ByPercentile<double>> baseline_percentiles(const Series& series) {
   for (std::size_t i = 0; i < kPercentiles.size(); ++i)
     latencies.at(i) = pool.quantile(kPercentiles.at(i).share).latency;
   return latencies;
+}
+
+// Under a closed load, the rate of requests rises as their latency falls.
+bool is_open_load(const Series& series) {
+  double count = 0, latencies = 0, rates = 0, squares = 0, products = 0;
+  for (const Observation& one : series) {
+    if (!(one.seen->work > 0 && one.seen->time > 0 && one.elapsed > 0)) continue;
+    const double latency = std::log(one.seen->time / one.seen->work);
+    const double rate = std::log(one.seen->work / one.elapsed);
+    count += 1, latencies += latency, rates += rate, squares += latency * latency, products += latency * rate;
+  }
+  return latencies * rates - count * products <
+         tuning::kLeastResponseOfRate * (count * squares - latencies * latencies);
 }
 
 std::optional<ByPercentile<Estimate>> percentile_gains(const Selection& comparisons, const Baselines& baselines) {

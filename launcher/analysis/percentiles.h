@@ -16,4 +16,7 @@ std::optional<ByPercentile<double>> baseline_percentiles(const Series& series);
 // Its interval comes from leaving out one stretch of time after another.
 std::optional<ByPercentile<Estimate>> percentile_gains(const Selection& comparisons, const Baselines& baselines);
 
+// Whether requests come at their own pace, however soon they are answered.
+bool is_open_load(const Series& series);
+
 }  // namespace causal::analysis

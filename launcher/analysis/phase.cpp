@@ -1,7 +1,10 @@
 #include "analysis/phase.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
+
+#include "analysis/pairs.h"
 
 namespace causal::analysis {
 namespace {
@@ -14,8 +17,14 @@ constexpr double kNearlyWhole = 0.85;
 constexpr int kLongestStep = 6;
 constexpr Nanoseconds kShortestGap = std::chrono::milliseconds(200);
 
+struct Span {
+  Nanoseconds start{};
+  Nanoseconds length{};
+  Nanoseconds held{};  // What slowdowns added to it. No other phase has that.
+};
+
 // The real time from each slice to the next is the point's, unless it is a gap. So is that before the first.
-Nanoseconds time_within(const std::vector<const profile::Slice*>& slices, Nanoseconds run_end) {
+Nanoseconds time_within(const std::vector<Span>& slices, Nanoseconds run_end) {
   Nanoseconds within{};
   Nanoseconds since{};
   Nanoseconds last_length{};
@@ -25,7 +34,7 @@ Nanoseconds time_within(const std::vector<const profile::Slice*>& slices, Nanose
     since = std::max(since, time);
     last_length = length;
   };
-  for (const profile::Slice* slice : slices) step_to(slice->start, slice->duration);
+  for (const Span& slice : slices) step_to(slice.start, slice.length);
   step_to(run_end, {});
   return within;
 }
@@ -33,21 +42,31 @@ Nanoseconds time_within(const std::vector<const profile::Slice*>& slices, Nanose
 }  // namespace
 
 std::optional<Phase> find_phase(const Series& series) {
-  std::map<const profile::Run*, std::vector<const profile::Slice*>> reached;
+  std::map<const profile::Run*, std::vector<Span>> reached;
   for (const Observation& one : series) {
     // Coz records no times at which slices began, and marked slices leave gaps that are no phases.
     const bool is_timed = !one.run->from_coz && one.run->marked.empty();
-    if (is_timed && one.seen->work > 0) reached[one.run].push_back(one.slice);
+    if (is_timed && one.seen->work > 0) reached[one.run].push_back({one.slice->start, one.slice->duration});
+  }
+  for (const Pair& pair : gather_pairs(series, false)) {
+    if (!reached.contains(pair.run)) continue;
+    for (const profile::Slowdown* slice : pair.slices) {
+      const Nanoseconds held(std::llround(as_double(slice->duration) * pair.lever() / 2));
+      reached[pair.run].push_back({slice->start, slice->duration, held});
+    }
   }
   Phase phase{.start = Nanoseconds::max()};
   double within = 0;
   double all = 0;
-  for (const auto& [run, slices] : reached) {
+  for (auto& [run, slices] : reached) {
     if (slices.size() < kFewestSlices) continue;
-    within += as_double(time_within(slices, run->duration()));
-    all += as_double(run->duration());
-    phase.start = std::min(phase.start, slices.front()->start);
-    phase.end = std::max(phase.end, slices.back()->start + slices.back()->duration);
+    std::ranges::sort(slices, {}, &Span::start);
+    double held = 0;
+    for (const Span& slice : slices) held += as_double(slice.held);
+    within += as_double(time_within(slices, run->duration())) - held;
+    all += as_double(run->duration()) - held;
+    phase.start = std::min(phase.start, slices.front().start);
+    phase.end = std::max(phase.end, slices.back().start + slices.back().length);
   }
   if (within >= kNearlyWhole * all) return std::nullopt;
   phase.share = within / all;

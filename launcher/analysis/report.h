@@ -57,6 +57,22 @@ struct TreeRow {
 
 using Tree = std::vector<TreeRow>;
 
+// What virtual speedups alone say of a target.
+struct BySpeedups {
+  Bounded slope;
+  std::optional<double> slope_error;  // One standard deviation of its noise alone, also from a single experiment.
+  Bounded gain;
+};
+
+// How a target's gain was checked by the other method.
+enum class Check {
+  kNone,       // One method has too little to say.
+  kConfirmed,  // They agree on small changes.
+  kAtMost,     // Slowing it costs more than speeding it up gains.
+  kTied,       // Slowing it costs, and speeding it up gains nothing: another path takes just as long.
+  kDisputed,   // They disagree in another way, for which pauses are the likely cause.
+};
+
 // What speeding up one target does to one point.
 struct Finding {
   profile::KnownTarget target;
@@ -69,20 +85,31 @@ struct Finding {
   std::size_t experiments = 0;  // Baselines are not counted.
   double phase_factor = 1;
   Curve curve;
-  std::optional<ByPercentile<Curve>> percentiles;
-  std::optional<Interval> noise;        // The interval of `best_gain` before doubts widened it.
-  std::optional<double> waiting_share;  // Of its sampled time. Missing where the runs did not record it.
+  std::optional<ByPercentile<Curve>> percentiles;  // The last is empty under an open load.
+  std::optional<Interval> noise;                   // The interval of `best_gain` before doubts widened it.
+  std::optional<double> waiting_share;             // Of its sampled time. Missing where the runs did not record it.
   profile::TargetId id{};
-  std::optional<double> slope_error;  // One standard deviation of its noise alone, also from a single experiment.
-  std::string doubt;                  // The id of the one that took the verdict away, if any did.
+  std::optional<BySpeedups> speedups;
+  std::optional<Bounded> slowdown;  // Its slope by real slowdowns.
+  Check check = Check::kNone;
+  std::string doubt;  // The id of the one that took the verdict away, if any did.
+};
+
+// Why a target matters.
+struct Reason {
+  std::string thread;                        // The one that runs most of it.
+  std::optional<profile::WaitPlace> waiter;  // Where waits grow most when it is slowed, if any do.
+  // Where its gain ends, or where it ties: the busiest line of the thread that waits.
+  std::optional<profile::Target> next_limit;
 };
 
 struct RankedTarget : Finding {
   std::optional<Finding> before;
-  bool untried_before = false;  // The baseline has this code, but no experiment on it.
-  std::string callee;           // Of a call: the function in which it spends most.
-  std::string same_as;          // The location of the target before it that stands for its chain, if another does.
-  Tree callers;                 // Only of a leading line that is reached in several ways.
+  bool untried_before = false;   // The baseline has this code, but no experiment on it.
+  std::string callee;            // Of a call: the function in which it spends most.
+  std::string same_as;           // The location of the target before it that stands for its chain, if another does.
+  Tree callers;                  // Only of a leading line that is reached in several ways.
+  std::optional<Reason> reason;  // Only of leaders and ties.
 };
 
 struct GoneTarget : Finding {
@@ -110,6 +137,25 @@ struct Doubt {
   bool withholds = false;  // Otherwise it widens intervals.
 };
 
+// The slopes of all of a program's parts, added up. They must come to about 1.
+struct SumCheck {
+  Bounded sum;
+  bool passes = true;
+};
+
+// A thread whose effect on a point may come later than a slice can see.
+struct Lag {
+  enum class State { kOpen, kRuledOut, kFound };
+
+  profile::TargetId thread{};
+  std::string name;
+  double activity = 0;
+  bool falls_behind = false;  // When it is slowed. Otherwise that is not known yet.
+  State state = State::kOpen;
+  Bounded late_slope;            // What the effect adds to its slope.
+  profile::Nanoseconds spell{};  // The longest for which it was slowed.
+};
+
 // The part of the runs in which a point is reached.
 struct Phase {
   double share = 0;
@@ -133,8 +179,11 @@ struct PointReport {
   std::vector<RankedTarget> targets;  // Best first.
   std::optional<EarlierPoint> before;
   std::vector<Doubt> doubts;
-  std::optional<Phase> phase;   // Missing if it is reached throughout.
-  std::optional<Bounded> cost;  // Like `baseline`, with the stalls, and with an interval for comparing builds.
+  std::optional<SumCheck> sum;  // Missing without slowdowns.
+  std::vector<Lag> lags;
+  std::optional<double> slowed_by;  // The share of its visits that the experiments cost the runs.
+  std::optional<Phase> phase;       // Missing if it is reached throughout.
+  std::optional<Bounded> cost;      // Like `baseline`, with the stalls, and with an interval for comparing builds.
   std::map<std::string, TargetCost> target_costs;  // By location.
 };
 

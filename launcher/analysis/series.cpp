@@ -39,7 +39,8 @@ class Streams {
   std::map<std::pair<std::string, std::vector<std::string>>, std::size_t> commands_;
 };
 
-// Slices whose lead-in was later found too short are left out, as far as the run can spare them.
+}  // namespace
+
 int fewest_doublings(const profile::Run& run) {
   double all = 0;
   for (const profile::Slice& slice : run.slices) all += as_double(slice.duration);
@@ -52,8 +53,6 @@ int fewest_doublings(const profile::Run& run) {
   }
   return fewest;
 }
-
-}  // namespace
 
 bool mostly_compared_across_runs(const Series& series) {
   long balance = 0;

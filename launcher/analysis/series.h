@@ -35,6 +35,9 @@ struct Observation {
 // In the order of the runs, and of the slices within each.
 using Series = std::vector<Observation>;
 
+// Slices with fewer doublings than this had too short a lead-in, and are left out. The run can spare them.
+int fewest_doublings(const profile::Run& run);
+
 // Whether most speedups have no baseline near them in time.
 bool mostly_compared_across_runs(const Series& series);
 

@@ -22,6 +22,9 @@ inline constexpr double kNotableStalls = 0.03;
 // The share of a run that may be left out because its lead-ins were too short. More would cost more than it mends.
 inline constexpr double kMostUnsettledShare = 0.4;
 
+// A load is open if its rate rises by less than this share of what its latency falls by.
+inline constexpr double kLeastResponseOfRate = 0.25;
+
 // ---- Noise ----
 
 // Degrees of freedom that the noise of other targets' experiments is worth, to a target with few of its own.
@@ -35,6 +38,63 @@ inline constexpr double kOwnDisturbance = 0.025;
 inline constexpr double kActivityMismatch = 0.05;
 // Gains are scaled up by at most this factor. Beyond it they would rest on time that no experiment saw.
 inline constexpr double kLargestPhaseFactor = 2;
+
+// ---- Slowdowns ----
+
+// With fewer pairs, their noise is not known well enough for an interval.
+inline constexpr std::size_t kFewestPairs = 6;
+// Targets that get a coefficient. The work grows with the cube of this.
+inline constexpr std::size_t kMostFactors = 192;
+// How far the weight of a line or a call is from that of what surrounds it, as a standard deviation: at first, for most
+// of them, and for the share that stand apart. Against one spread for all, this took a fifth off the corpus's errors.
+inline constexpr double kSpreadOfCode = 0.2;
+inline constexpr double kSpreadOfAlike = 0.03;
+inline constexpr double kSpreadOfApart = 0.4;
+inline constexpr double kShareApart = 0.15;
+inline constexpr int kRoundsOfSpreads = 2;
+// Real gains differ from slopes by about this share, since a hold is not the mirror of a real change.
+inline constexpr double kSlopeMismatch = 0.12;
+// The most that a pair's loss may exceed what its dose explains.
+inline constexpr double kMostLossByChance = 0.3;
+// By how much two slices, or two spells, differ by chance on a usual machine. It matters only while there are few.
+// Spells are not taken to be quieter than the program's pairs.
+inline constexpr double kUsualNoiseOfPairs = 0.05;
+inline constexpr double kUsualNoiseOfSpells = 0.07;
+// A line belongs to a phase if its share of the baselines is off by so many variances.
+inline constexpr double kClearPhase = 4;
+// The slopes' sum may miss 1 by this much beyond its noise.
+inline constexpr double kMostMissedBySum = 0.2;
+
+// A knee agrees with a slope if it is within this much speedup of where that slope reaches the same gain.
+inline constexpr double kSlackOfKnee = 0.15;
+// A target ties with another path if speedups surely gain under this share of what its slope says.
+inline constexpr double kTiedShare = 0.25;
+// How far a single experiment may be off, in standard deviations of the noise that it borrows.
+inline constexpr double kErrorsOfOneExperiment = 2;
+// Each of two tied paths has a weight of a half.
+inline constexpr double kLeastWeightOfTie = 0.35;
+// Fewer experiments may all have met a stall.
+inline constexpr std::size_t kFewestForTie = 10;
+// A thread waits for a target if its waiting surely grows by this share of what the point loses.
+inline constexpr double kLeastWaiting = 0.1;
+
+// ---- Late effects ----
+
+// A thread keeps up if it surely takes less than this share of its holds out of its own work. Batching explains some.
+inline constexpr double kMostShortfall = 0.5;
+// A backlog that matters ends by holding the whole program to its thread's pace. So a late effect is either none, or
+// at least this share of the most that it could be.
+inline constexpr double kLeastLateShare = 0.25;
+// Only a thread that is seldom idle can be that limit. One that is active and computes for these shares of the time has
+// an even chance of it before any spell, and the others a small one.
+inline constexpr double kActivityOfBusy = 0.75;
+inline constexpr double kComputingOfBusy = 0.5;
+inline constexpr double kChanceOfLagIfBusy = 0.5;
+inline constexpr double kChanceOfLag = 0.1;
+// A late effect is ruled out below this chance, and found above its complement.
+inline constexpr double kSureOfLag = 0.025;
+// Pairs of spells that it takes to find one. With so many of one thread alone, those that it shared are no longer used.
+inline constexpr std::size_t kFewestSpells = 3;
 
 // ---- Chains ----
 

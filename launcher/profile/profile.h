@@ -50,6 +50,35 @@ struct Slice {
   std::vector<Measurement> measurements;
 };
 
+// One target of a pattern. A sample that is in several is held, or not, as the first of them says.
+struct Choice {
+  TargetId target{};
+  bool is_slowed = false;
+};
+
+// A slice in which some targets really took longer. Two that share a block have opposite choices, and are compared.
+struct Slowdown {
+  double dose = 0;  // The share of its own time that a slowed target takes in addition.
+  std::vector<Choice> pattern;
+  bool is_spell = false;  // It lasted for seconds, while other slowdowns ran within it.
+  Nanoseconds start{};
+  Nanoseconds duration{};
+  std::uint32_t block = 0;
+  int doublings = 0;
+  std::vector<Measurement> measurements;  // Of throughput only.
+  // These three are shares of the duration, summed over threads.
+  double held = 0;
+  std::vector<std::pair<TargetId, double>> working;     // Sampled time, of threads and of the pattern's targets.
+  std::vector<std::pair<std::size_t, double>> waiting;  // By place in Run::waits.
+
+  double working_share(TargetId wanted) const {
+    for (const auto& [target, share] : working) {
+      if (target == wanted) return share;
+    }
+    return 0;
+  }
+};
+
 struct SampleTotals {
   double count = 0;
   Nanoseconds time{};
@@ -65,6 +94,8 @@ struct Run {
   // Coz records no times for samples: each is taken as its period of 1 ms, and the whole run as baseline.
   bool from_coz = false;
   std::vector<Slice> slices;
+  std::vector<Slowdown> slowdowns;
+  std::vector<WaitPlace> waits;
   std::map<TargetId, SampleTotals> samples;
   Runtime runtime;
   std::vector<Note> notes;
@@ -78,7 +109,10 @@ struct Run {
 
   // In real time. A run that was killed has slices beyond the last time that it wrote.
   Nanoseconds duration() const {
-    return slices.empty() ? runtime.time : std::max(runtime.time, slices.back().start + slices.back().duration);
+    const auto end_of = [](const auto& all) {
+      return all.empty() ? Nanoseconds{} : all.back().start + all.back().duration;
+    };
+    return std::max({runtime.time, end_of(slices), end_of(slowdowns)});
   }
 };
 

@@ -16,6 +16,7 @@
 #include "profile/lines.h"
 #include "profile/names.h"
 #include "profile/record_type.h"
+#include "profile/slowdown_reader.h"
 #include "profile/stack_reader.h"
 #include "profile/syntax.h"
 #include "profile/target.h"
@@ -103,9 +104,11 @@ class Reader::Assembler {
 
   Profile finish() {
     for (Run& run : profile_.runs) {
-      std::erase_if(run.slices, [&](const Slice& slice) {
+      const auto is_outside = [&](const auto& slice) {
         return window_.share_of(slice.start, slice.start + slice.duration) < 1;
-      });
+      };
+      std::erase_if(run.slices, is_outside);
+      std::erase_if(run.slowdowns, is_outside);
     }
     return std::move(profile_);
   }
@@ -181,11 +184,7 @@ class Reader::Assembler {
     if (duration < 1 || duration > kLongestTime) return file_.impossible.add(file_.line);
     if (speedup < 0 || speedup > 1) return file_.damaged.add(file_.line);
     const std::optional<TargetId> target = take_target("selected", run);
-    if (!target) return;
-    if (const std::string_view mark = record_.text("mark"); !mark.empty()) {
-      if (window_.share_of(time("start"), time("start")) > 0) ++run.marked[std::string(mark)];
-      return;
-    }
+    if (!target || take_mark(run)) return;
     const std::size_t block_of_neighbours = run.slices.size() / 3 + 1;
     Slice slice{*target,
                 std::round(static_cast<double>(speedup) * 1e6) / 1e6,
@@ -203,6 +202,26 @@ class Reader::Assembler {
     run.slices.push_back(std::move(slice));
     file_.owner = Owner::kSlice;
     file_.owning_run = index_of(run);
+  }
+
+  // True if the slice has one.
+  bool take_mark(Run& run) const {
+    const std::string_view mark = record_.text("mark");
+    if (!mark.empty() && window_.share_of(time("start"), time("start")) > 0) ++run.marked[std::string(mark)];
+    return !mark.empty();
+  }
+
+  void take_slowdown(Run& run) {
+    if (take_mark(run)) return;
+    std::optional<Slowdown> slowdown = slowdown_readers_[index_of(run)].read(
+        record_, [&](std::string_view name) { return point_named(PointKind::kThroughput, name); });
+    slowdown ? run.slowdowns.push_back(std::move(*slowdown)) : file_.damaged.add(file_.line);
+  }
+
+  PointId point_named(PointKind kind, std::string_view name) {
+    const auto [entry, added] = points_.try_emplace(key(kind, name), PointId(points_.size()));
+    if (added) profile_.points.push_back({std::string(name), kind});
+    return entry->second;
   }
 
   void take_point(RecordType type) {
@@ -227,9 +246,7 @@ class Reader::Assembler {
       if (value < 0 || value > kLargestCount) return file_.damaged.add(file_.line);
     }
     const PointKind kind = type == RecordType::kLatency ? PointKind::kLatency : PointKind::kThroughput;
-    const auto [entry, added] = points_.try_emplace(key(kind, record_.text("name")), PointId(points_.size()));
-    if (added) profile_.points.push_back({std::string(record_.text("name")), kind});
-    seen.point = entry->second;
+    seen.point = point_named(kind, record_.text("name"));
     slice.measurements.push_back(std::move(seen));
   }
 
@@ -257,6 +274,13 @@ class Reader::Assembler {
     if (record_.has("note") || record_.has("cause")) return take_note(run);
     if (StackReader::is_for_stacks(record_)) {
       stack_readers_[index_of(run)].take(record_, last_share(run), run.stacks);
+    } else if (record_.has("slowdown")) {
+      take_slowdown(run);
+    } else if (record_.has("target")) {
+      if (const auto target = take_target("location", run))
+        slowdown_readers_[index_of(run)].take_target(record_, *target);
+    } else if (record_.has("wait")) {
+      slowdown_readers_[index_of(run)].take_wait(record_, run.waits);
     } else if (record_.has("build_id")) {
       run.build_ids[std::string(record_.text("binary"))].emplace(record_.text("build_id"));
     } else if (record_.has("reason")) {
@@ -272,7 +296,14 @@ class Reader::Assembler {
     const Nanoseconds start = run.runtime.time;
     accumulate(run.runtime.time, time("time"));
     const double share = last_shares_[index_of(run)] = window_.share_of(start, run.runtime.time);
-    if (share == 1) accumulate(run.runtime.baselines, record_.numbers("baselines"));
+    if (share == 1) {
+      accumulate(run.runtime.baselines, record_.numbers("baselines"));
+      accumulate(run.runtime.in_blocks, record_.numbers("in_blocks"));
+      const std::vector<double> visits = record_.numbers("visits");
+      run.runtime.visits.resize(std::max(run.runtime.visits.size(), visits.size()));
+      for (std::size_t i = 0; i < visits.size(); ++i)
+        run.runtime.visits[i] += std::clamp(visits[i], 0.0, kLargestCount);
+    }
     if (record_.has("points")) run.runtime.points = record_.texts("points");
     accumulate(run.runtime.sampled, part_of(time("sampled"), share));
     accumulate(run.runtime.unattributed, part_of(time("unattributed"), share));
@@ -362,8 +393,9 @@ class Reader::Assembler {
   std::unordered_map<std::string, TargetId> targets_;
   std::unordered_map<std::string, PointId> points_;
   std::map<std::size_t, std::map<TargetId, SampleTotals>> untimed_samples_;  // By run, until their runtime record.
-  std::map<std::size_t, double> last_shares_;         // By run: how much of its last increment was in the window.
-  std::map<std::size_t, StackReader> stack_readers_;  // By run.
+  std::map<std::size_t, double> last_shares_;               // By run: how much of its last increment was in the window.
+  std::map<std::size_t, StackReader> stack_readers_;        // By run.
+  std::map<std::size_t, SlowdownReader> slowdown_readers_;  // By run.
   File file_;
   ParsedRecord record_;
   std::string key_;

@@ -103,6 +103,14 @@ struct Samples {
   std::optional<Nanoseconds> waited;  // The part of `time` in which it waited for a timer, a device or an outside peer.
 };
 
+// Where a kind of thread waits for other threads of the run.
+struct WaitPlace {
+  std::string thread;    // As a target spells it.
+  std::string location;  // Of its innermost line in scope. Empty if it has none.
+  std::string call;      // The function of a library in which it waits. Empty if it spins in scope.
+  std::string text;      // The line's source, which names the lock or the queue.
+};
+
 // Sampled time that could be given to no line. An increment, like Samples.
 struct Unattributed {
   enum class Reason { kNoDebugInfo, kOutOfScope, kNoUnwindTable, kNoFile, kUnknownPlace };
@@ -121,6 +129,9 @@ struct Runtime {
   Nanoseconds unattributed{};  // The part of `sampled` that could be given to no line.
   // The names of the points so far; the list only grows. Without it, the first of each ByPoint serves every point.
   std::vector<std::string> points;
+  // For each point: the real time of the blocks that it paced, and its visits in that time.
+  ByPoint in_blocks;
+  std::vector<double> visits;
 };
 
 // Something that the reader of the results should know. A later one with the same id replaces it.

@@ -108,6 +108,8 @@ struct Writer::State {
   std::string failure;
   std::size_t written_frames = 0;
   std::vector<Node> written_nodes{1};
+  std::size_t written_waits = 0;
+  std::map<TargetId, std::int64_t> target_numbers;
   std::map<std::tuple<TargetKind, std::string, std::string_view>, std::string> described;
   std::map<std::tuple<std::string, double, std::string, std::string_view>, double> remainders;
 };
@@ -126,7 +128,8 @@ Writer::~Writer() = default;
 void Writer::write(const Startup& startup) {
   state_->run_ids.push_back(new_run_id());
   state_->described.clear();
-  state_->written_frames = 0;
+  state_->written_frames = state_->written_waits = 0;
+  state_->target_numbers.clear();
   state_->written_nodes.assign(1, {});
   RecordBuilder record = state_->record("startup");
   record.integer("time", startup.time.count()).integer("version", kFormatVersion).text("run", state_->run());
@@ -168,6 +171,49 @@ void Writer::write(const Experiment& experiment) {
   state_->append(lines);
 }
 
+void Writer::write(const Slowdown& slowdown, Mark mark, const Profile& profile) {
+  std::string lines;
+  const auto number_of = [&](TargetId target) {
+    const auto [entry, is_new] = state_->target_numbers.try_emplace(target, std::ssize(state_->target_numbers) + 1);
+    if (!is_new) return entry->second;
+    RecordBuilder record = state_->record("runtime");
+    record.integer("target", entry->second).text("location", spelled_location(profile[target]));
+    state_->add_target(record, profile[target]);
+    lines += record.integer("time", 0).line();
+    return entry->second;
+  };
+  const std::vector<WaitPlace>& waits = profile.runs.back().waits;
+  for (std::size_t& id = state_->written_waits; id < waits.size(); ++id) {
+    lines += state_->aside([&](RecordBuilder& record) {
+      record.integer("wait", whole(id)).text("thread", waits[id].thread).text("location", waits[id].location);
+      record.text("call", waits[id].call).text("text", waits[id].text);
+    });
+  }
+  const auto time_of = [&](double share) {
+    return std::llround(share * static_cast<double>(slowdown.duration.count()));
+  };
+  std::vector<std::string> names;
+  std::vector<std::int64_t> pattern, visits, spans, working, waiting;
+  for (const auto& [target, is_slowed] : slowdown.pattern) pattern.push_back(number_of(target) * (is_slowed ? 1 : -1));
+  for (const Measurement& seen : slowdown.measurements) {
+    names.push_back(profile[seen.point].name);
+    visits.push_back(std::llround(seen.work));
+    spans.push_back(std::llround(seen.time));
+  }
+  for (const auto& [thread, share] : slowdown.working)
+    working.insert(working.end(), {number_of(thread), time_of(share)});
+  for (const auto& [place, share] : slowdown.waiting) waiting.insert(waiting.end(), {whole(place), time_of(share)});
+  state_->append(lines + state_->aside([&](RecordBuilder& record) {
+    record.real("slowdown", slowdown.dose).text("mark", name_of(mark)).integer("block", slowdown.block);
+    if (slowdown.is_spell) record.integer("spell", 1);
+    if (slowdown.doublings > 0) record.integer("doublings", slowdown.doublings);
+    record.integer("start", slowdown.start.count()).integer("duration", slowdown.duration.count());
+    record.integers("pattern", pattern).integer("held", time_of(slowdown.held));
+    record.texts("names", names).integers("visits", visits).integers("spans", spans);
+    record.integers("working", working).integers("waiting", waiting);
+  }));
+}
+
 void Writer::write(const std::vector<Samples>& samples, const Runtime& runtime) {
   std::string lines;
   for (const Samples& entry : samples) {
@@ -182,6 +228,8 @@ void Writer::write(const std::vector<Samples>& samples, const Runtime& runtime) 
   }
   RecordBuilder record = state_->record("runtime");
   record.text("run", state_->run()).texts("points", runtime.points).integers("baselines", counts_of(runtime.baselines));
+  record.integers("in_blocks", counts_of(runtime.in_blocks))
+      .integers("visits", {runtime.visits.begin(), runtime.visits.end()});
   record.integer("sampled", runtime.sampled.count()).integer("unattributed", runtime.unattributed.count());
   state_->append(lines + record.integer("time", runtime.time.count()).line());
 }

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "profile/stacks.h"
+#include "profile/profile.h"
 
 namespace causal::profile {
 
@@ -21,6 +21,8 @@ class Writer {
   // Begins a run. Later records carry its id, so that they can be told from those of runs that write between them.
   void write(const Startup& startup);
   void write(const Experiment& experiment);
+  // `profile` has the targets, the points and, in its last run, the waits that the slowdown refers to.
+  void write(const Slowdown& slowdown, Mark mark, const Profile& profile);
   void write(const std::vector<Samples>& samples, const Runtime& runtime);
   void write(const Note& note);
   void write(const Binary& binary);

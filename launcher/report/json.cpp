@@ -51,6 +51,11 @@ const char* verdict(analysis::Verdict value) {
   return kNames.at(static_cast<std::size_t>(value));
 }
 
+const char* name_of(analysis::Check check) {
+  constexpr std::array kNames = {"", "confirmed", "at-most", "tied", "disputed"};
+  return kNames.at(static_cast<std::size_t>(check));
+}
+
 Json identity(const profile::Target& target) {
   Json object;
   object["location"] = target.location;
@@ -75,6 +80,9 @@ Json finding(const analysis::Finding& found) {
   object["experiments"] = found.experiments;
   object["phase_factor"] = number(found.phase_factor);
   if (!found.target.file_hash.empty()) object["file_hash"] = found.target.file_hash;
+  if (found.slowdown) add_bounded(object, "slowdown_slope", "slowdown_slope_", *found.slowdown);
+  if (found.slowdown && found.speedups) add_bounded(object, "speedup_gain", "speedup_gain_", found.speedups->gain);
+  if (found.check != analysis::Check::kNone) object["check"] = name_of(found.check);
   object["curve"] = curve(found.curve);
   if (found.percentiles) object["percentiles"] = by_percentile(*found.percentiles, curve);
   return object;
@@ -91,12 +99,29 @@ Json tree_row(const analysis::TreeRow& row) {
   return object;
 }
 
+Json reason(const analysis::Reason& why) {
+  Json object{{"thread", why.thread}};
+  if (const auto& place = why.waiter)
+    object["waiter"] = {{"thread", place->thread}, {"location", place->location}, {"call", place->call}};
+  if (why.next_limit) object["next_limit"] = identity(*why.next_limit);
+  return object;
+}
+
+Json lag(const analysis::Lag& entry) {
+  constexpr std::array kStates = {"open", "ruled-out", "found"};
+  Json object{{"thread", entry.name}, {"state", kStates.at(static_cast<std::size_t>(entry.state))}};
+  add_bounded(object, "late_slope", "late_slope_", entry.late_slope);
+  object["spell"] = entry.spell.count();
+  return object;
+}
+
 Json ranked(const analysis::RankedTarget& target, const analysis::PointReport& point) {
   Json object = finding(target);
   if (point.phase) object["whole_run_gain"] = number(target.best_gain.value * point.phase->share);
   if (!target.callee.empty()) object["callee"] = target.callee;
   if (!target.same_as.empty()) object["same_as"] = target.same_as;
   if (!target.callers.empty()) object["callers"] = list(target.callers, tree_row);
+  if (target.reason) object["reason"] = reason(*target.reason);
   if (target.before) object["before"] = finding(*target.before);
   if (target.untried_before) object["untried_before"] = true;
   return object;
@@ -138,6 +163,12 @@ Json point(const analysis::PointReport& result) {
     object["baseline_percentiles"] = by_percentile(*result.baseline_percentiles, [](double ns) { return number(ns); });
   }
   object["doubts"] = list(result.doubts, doubt);
+  if (result.slowed_by) object["slowed_by"] = number(result.slowed_by);
+  if (result.sum) {
+    add_bounded(object, "sum", "sum_", result.sum->sum);
+    object["sum_passes"] = result.sum->passes;
+    object["lags"] = list(result.lags, lag);
+  }
   if (const auto& phase = result.phase) {
     object["phase"] = {{"share", number(phase->share)}, {"start", phase->start.count()}, {"end", phase->end.count()}};
   }

@@ -4,6 +4,7 @@
 
 #include "base/terminal/layout.h"
 #include "profile/target.h"
+#include "report/checks.h"
 #include "report/figures.h"
 #include "report/report.h"
 #include "report/sections.h"
@@ -41,6 +42,12 @@ class GainColumn {
  private:
   std::size_t width_ = 1;
 };
+
+// A few noisy steps say less than the slope does.
+analysis::Curve curve_to_draw(const Finding& finding) {
+  if (!finding.slowdown || finding.check != analysis::Check::kNone || finding.levels_off_at) return finding.curve;
+  return {{}, {finding.best_speedup, finding.best_gain}};
+}
 
 std::string what_it_does(const Finding& finding) {
   if (!finding.waiting_share || finding.target.kind == profile::TargetKind::kWait) return "";
@@ -120,6 +127,9 @@ class Printer {
           Tone::kFaint);
     }
     layout_.blank_line();
+    print_reasons(layout_, point, rows, names_);
+    print_whole(layout_, point);
+    layout_.blank_line();
     print_callers(layout_, point, rows, names_);
     print_percentiles(point);
     print_gone(point);
@@ -148,6 +158,7 @@ class Printer {
     const std::string& source = best.target.text;
     if (!source.empty()) layout_.paragraph((does.empty() ? "It reads" : does) + ": " + source);
     if (source.empty() && !does.empty()) layout_.paragraph(does + '.');
+    print_check(layout_, best);
   }
 
   // The leaders whose gain is known, if any is; then the worst contention, and the hottest of what gains nothing, which
@@ -204,8 +215,9 @@ class Printer {
            {known && point.phase ? percent(target.best_gain.value * point.phase->share, 1) : ""},
            {point.before ? earlier_gain(target) : ""},
            {known ? percent(target.best_speedup) : ""},
-           {known && has_curves ? sparkline(target.curve, narrow ? 5 : 10, own_scale) : "", word.tone},
+           {known && has_curves ? sparkline(curve_to_draw(target), narrow ? 5 : 10, own_scale) : "", word.tone},
            word,
+           check_cell(target),
            {share_of_samples(target.sample_share)}});
     }
     layout_.table({{"#", Fit::kRight},
@@ -217,6 +229,7 @@ class Printer {
                    {"at", Fit::kRight},
                    {"curve"},
                    {"verdict"},
+                   {"check"},
                    {"samples", Fit::kRight}},
                   rows);
   }
@@ -252,7 +265,8 @@ class Printer {
       rows.push_back({{std::to_string(rank + 1)},
                       {names_(finding.target)},
                       {percent(finding.percentiles->front()[step].speedup)}});
-      for (const analysis::Curve& curve : *finding.percentiles) rows.back().push_back({gain_text(curve[step].gain)});
+      for (const analysis::Curve& curve : *finding.percentiles)
+        rows.back().push_back({curve.empty() ? "unknown under open load" : gain_text(curve[step].gain)});
     }
     if (rows.empty()) return;
     layout_.paragraph("  Gains by percentile of latency:");

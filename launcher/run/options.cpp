@@ -14,4 +14,13 @@ Place Place::parse(const std::string& text) {
   return {text, symbols::SourceLine{text.substr(0, colon), line}, profile::TargetKind::kLine};
 }
 
+bool Options::slows() const {
+  using enum profile::TargetKind;
+  return fixed.empty() && speedups.empty() && !end_to_end && (kinds.contains(kLine) || kinds.contains(kCall));
+}
+
+bool Options::has_kind(profile::TargetKind kind) const {
+  return kinds.contains(kind) || side_kinds.contains(kind) || kind == profile::TargetKind::kThread;
+}
+
 }  // namespace causal::run

@@ -36,7 +36,10 @@ struct Options {
   std::optional<Duration> time_limit;
   std::optional<double> precision;  // If given, the run ends once its leaders are known this well.
 
-  bool has_kind(profile::TargetKind kind) const { return kinds.contains(kind) || side_kinds.contains(kind); }
+  // Real slowdowns search among the targets that stacks tell apart, unless the user chose the experiments.
+  bool slows() const;
+  // Whether samples are given to targets of this kind. Threads always are, since they tell background work.
+  bool has_kind(profile::TargetKind kind) const;
 };
 
 }  // namespace causal::run

@@ -49,7 +49,7 @@ Dose Planner::choose_dose(const std::string& point, const std::vector<TargetId>&
   for (const TargetId target : targets) kinds.insert(targets_[target].kind);
   Findings findings;
   for (const profile::TargetKind kind : kinds) {
-    for (const analysis::Finding& finding : recording_.findings(point, kind)) findings[finding.id] = &finding;
+    for (const analysis::Finding& finding : recording_.estimates(point, kind).findings) findings[finding.id] = &finding;
   }
   const TargetId target = choose_target(targets, findings, spreads);
   return {target, choose_speedup(target, findings)};
@@ -71,16 +71,24 @@ Block Planner::plan(const std::string& point) {
   return block;
 }
 
+// The most that a target can gain: its share of the time, or less if slowdowns have shown that.
+double Planner::most_of(TargetId target, const Findings& findings) const {
+  const analysis::Finding* found = findings.contains(target) ? findings.at(target) : nullptr;
+  const bool is_bounded = found != nullptr && found->slowdown && found->slowdown->interval;
+  return std::clamp(is_bounded ? found->slowdown->interval->high : HUGE_VAL, 0.0, recording_.activity(target));
+}
+
 // How much one more experiment may add to what is known of the largest gains.
 double Planner::worth(TargetId target, const Findings& findings) const {
-  const double most = std::clamp(recording_.activity(target), 1e-4, 1.0);
+  const analysis::Finding* found = findings.contains(target) ? findings.at(target) : nullptr;
+  const double most = std::clamp(most_of(target, findings), 1e-4, 1.0);
   double slope = most / 2;
   double error = most / 2;
-  if (const auto found = findings.find(target); found != findings.end() && found->second->slope_error) {
-    const double measured_error = *found->second->slope_error;
+  if (found != nullptr && found->speedups && found->speedups->slope_error) {
+    const double measured_error = *found->speedups->slope_error;
     const double trust = error * error / (error * error + measured_error * measured_error);
     // A slice that the machine disturbed must not bury a good target, nor raise a poor one beyond what it can gain.
-    slope = std::lerp(slope, std::clamp(found->second->slope.value, -most, 2 * most), trust);
+    slope = std::lerp(slope, std::clamp(found->speedups->slope.value, -most, 2 * most), trust);
     error *= std::sqrt(1 - trust);
   }
   return error * (std::max(slope, -tuning::kWorthOfContention * slope) + 2 * error) + 1e-12;
@@ -90,12 +98,17 @@ TargetId Planner::choose_target(const std::vector<TargetId>& targets, const Find
   // The user wants a curve for each, so they take turns.
   if (!options_.fixed.empty())
     return std::ranges::min(targets, {}, [&](TargetId id) { return tried_[id].experiments; });
-  const bool explores = std::bernoulli_distribution(tuning::kExploration)(random_);
+  // Slowdowns give the small targets their verdicts. A hot one may need both methods for its own.
+  const bool has_slopes = std::ranges::any_of(findings, [](auto& entry) { return entry.second->slowdown.has_value(); });
+  const bool explores = std::bernoulli_distribution((has_slopes ? 2 : 1) * tuning::kExploration)(random_);
   std::vector<double> weights;
   weights.reserve(targets.size());
   for (const TargetId target : targets) {
-    weights.push_back(explores ? std::sqrt(recording_.activity(target)) + 1e-9
-                               : std::pow(worth(target, findings), spreads ? 1 : 2));
+    const bool is_judged =
+        findings.contains(target) && findings.at(target)->verdict != analysis::Verdict::kNotEnoughData;
+    const double activity = recording_.activity(target);
+    const double lack = !has_slopes ? std::sqrt(activity) : is_judged ? tuning::kWorthOfJudged * activity : activity;
+    weights.push_back(explores ? lack + 1e-9 : std::pow(worth(target, findings), spreads ? 1 : 2));
   }
   return targets[std::discrete_distribution<std::size_t>(weights.begin(), weights.end())(random_)];
 }

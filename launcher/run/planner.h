@@ -42,6 +42,7 @@ class Planner {
   std::vector<TargetId> side_candidates();
   Dose choose_dose(const std::string& point, const std::vector<TargetId>& targets, bool spreads);
   TargetId choose_target(const std::vector<TargetId>& targets, const Findings& findings, bool spreads);
+  double most_of(TargetId target, const Findings& findings) const;
   double worth(TargetId target, const Findings& findings) const;
   double choose_speedup(TargetId target, const Findings& findings);
 

@@ -1,6 +1,7 @@
 #include "run/rate_learner.h"
 
 #include <array>
+#include <set>
 
 #include "run/tuning.h"
 
@@ -69,20 +70,26 @@ std::vector<RateLearner::Group> RateLearner::groups_of(const History& history) {
   return groups;
 }
 
-bool RateLearner::write_shares(std::size_t place, std::span<const Dose> doses) {
+// Sets `is_seen` for each dose whose target the place has had lately.
+void RateLearner::write_shares(std::size_t place, std::span<const Dose> doses, std::vector<bool>& is_seen) {
   const History& history = histories_[place];
   std::array<float, delay::kBands> all{}, in_target{}, shares{};
   std::array<int, delay::kBands> hits{};
-  double largest = 0;
+  const double largest = largest_speedup(doses);
+  bool leads = false;
   for (const Observation& seen : history.recent) {
     const int band = history.band_of(seen);
     all[band] += seen.weight;
-    const auto dose =
-        std::ranges::find_if(doses, [&](auto& one) { return std::ranges::binary_search(seen.targets, one.target); });
-    if (dose == doses.end()) continue;
-    in_target[band] += seen.weight * static_cast<float>(dose->speedup / doses.front().speedup);
+    std::size_t first = doses.size();
+    for (const TargetId target : seen.targets) {
+      const std::size_t rank = ranks_[static_cast<std::size_t>(target)];
+      if (rank < doses.size()) is_seen[rank] = true;
+      first = std::min(first, rank);
+    }
+    if (first == doses.size()) continue;
+    in_target[band] += seen.weight * static_cast<float>(doses[first].speedup / largest);
     ++hits[band];
-    largest = std::max(largest, dose->speedup);
+    leads = leads || doses[first].speedup == largest;
   }
   for (const Group group : groups_of(history)) {
     float part = 0, whole = 0;
@@ -95,8 +102,7 @@ bool RateLearner::write_shares(std::size_t place, std::span<const Dose> doses) {
     if (hits[band] >= tuning::kLeastSamplesOfFullBand && shares[band] == 1) full |= delay::Bands{1} << band;
   }
   table_.rates[place].full_bands.set(full);
-  table_.rates[place].leads.set(largest == doses.front().speedup);
-  return largest > 0;
+  table_.rates[place].leads.set(leads);
 }
 
 void RateLearner::publish(delay::SliceId slice, std::span<const Dose> doses) {
@@ -109,12 +115,17 @@ void RateLearner::publish(delay::SliceId slice, std::span<const Dose> doses) {
     table_.rates[place].site.set(history.site);
   }
   changed_.clear();
-  for (const Dose& dose : doses) {
-    std::erase_if(places_of(dose.target), [&](std::size_t place) {
-      const bool is_seen = write_shares(place, doses);
-      if (is_seen) table_.rates[place].slice.set(slice);
-      return !is_seen;
-    });
+  std::set<std::size_t> places;
+  for (const Dose& dose : doses) places.insert(places_of(dose.target).begin(), places_of(dose.target).end());
+  ranks_.assign(places_.size(), doses.size());
+  for (std::size_t rank = doses.size(); rank-- > 0;) ranks_[static_cast<std::size_t>(doses[rank].target)] = rank;
+  for (const std::size_t place : places) {
+    std::vector<bool> is_seen(doses.size());
+    write_shares(place, doses, is_seen);
+    for (std::size_t rank = 0; rank < doses.size(); ++rank) {
+      if (is_seen[rank]) table_.rates[place].slice.set(slice);
+      if (!is_seen[rank]) places_of(doses[rank].target).erase(place);
+    }
   }
 }
 

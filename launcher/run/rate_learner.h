@@ -16,7 +16,7 @@ class RateLearner {
   // `targets` are sorted.
   void add(const protocol::Sample& sample, std::span<const TargetId> targets);
 
-  // Writes the table for the slice that is about to begin. `doses` are largest first.
+  // Writes the table for the slice that is about to begin.
   void publish(delay::SliceId slice, std::span<const Dose> doses);
 
  private:
@@ -47,12 +47,13 @@ class RateLearner {
   static std::vector<Group> groups_of(const History& history);
   std::size_t place_of(delay::Site site);
   std::unordered_set<std::size_t>& places_of(TargetId target);
-  bool write_shares(std::size_t place, std::span<const Dose> doses);
+  void write_shares(std::size_t place, std::span<const Dose> doses, std::vector<bool>& is_seen);
 
   delay::RateTable& table_;
   std::unordered_map<std::size_t, History> histories_;  // By place in the table.
   std::unordered_set<std::size_t> changed_;
   std::vector<std::unordered_set<std::size_t>> places_;  // By target: where it has been seen.
+  std::vector<std::size_t> ranks_;                       // By target: its place among the doses that are being written.
   std::uint64_t uses_ = 0;
 };
 

@@ -22,6 +22,7 @@ Recorder::Recorder(Subject& subject, const Options& options, profile::Writer& wr
       options_(options),
       recording_(writer, subject.targets()),
       planner_(options, subject.targets(), recording_, seed),
+      slowdowns_(*this, subject, options, ~seed),
       stopping_rule_(options, subject.targets(), recording_),
       tempo_(!options.fixed.empty()),
       began_(subject.now()),
@@ -31,7 +32,7 @@ bool Recorder::poll(Instant until) {
   const Instant limit = options_.time_limit ? began_ + *options_.time_limit : Instant::max();
   const News news = subject_.poll(std::min(until, limit));
   const Instant time = subject_.now();
-  if (is_warm_) recording_.add(news.samples, std::max(time - polled_ - news.away, 0ns));
+  if (is_warm_) recording_.add(news, std::max(time - polled_ - news.away, 0ns));
   polled_ = time;
   is_abandoned_ = news.is_abandoned;
   if (time >= limit) stop();
@@ -81,6 +82,15 @@ void Recorder::record_blocks() {
   Duration last_interval{};  // Of the point that paced the last block.
   for (Instant idle_since = subject_.now(); !has_stopped_;) {
     const std::optional<std::size_t> pace = choose_pace();
+    const Instant start = subject_.now();
+    const std::uint64_t visits = pace ? meter[*pace].visits : 0;
+    // A point's first block has its baseline.
+    if (pace && last_interval > 0ns && slowdowns_.is_due(*pace, in_blocks_)) {
+      last_stopped_ = 0;
+      if (!slowdowns_.run(*pace)) return;
+      count_block(*pace, start, visits);
+      continue;
+    }
     Block block = pace ? planner_.plan(paced_by_ = meter[*pace].name) : Block{};
     if (!pace || block.empty()) {
       last_interval = 0ns;
@@ -95,7 +105,15 @@ void Recorder::record_blocks() {
     }
     last_interval = meter[*pace].interval;
     idle_since = subject_.now();
+    count_block(*pace, start, visits);
   }
+}
+
+void Recorder::count_block(std::size_t pace, Instant start, std::uint64_t visits_before) {
+  const Meter::Point& point = subject_.meter()[pace];
+  in_blocks_ += subject_.now() - start;
+  if (point.visits > visits_before)
+    recording_.add_block(point.name, subject_.now() - start, point.visits - visits_before);
 }
 
 // Gives up on a point that has stopped coming. The world may stand still for most of a slice, hence the patience.
@@ -129,26 +147,25 @@ bool Recorder::wait_for_count(std::size_t pace, std::uint64_t visits) {
   return true;
 }
 
-Recorder::Slice Recorder::begin(const Dose& dose) {
-  subject_.begin({dose});
+Instant Recorder::begin(std::vector<Dose> doses) {
+  subject_.begin(std::move(doses));
   recording_.begin_slice();
   is_abandoned_ = false;
-  return {dose, subject_.now()};
+  return subject_.now();
 }
 
-bool Recorder::run_slice(std::size_t pace, const Dose& dose) {
+Recorder::Measured Recorder::measure(std::size_t pace, std::vector<Dose> doses) {
   Meter& meter = subject_.meter();
   const SliceLength length = tempo_.length(subject_.now() - began_, meter[pace]);
-  if (!is_baseline(dose) && last_stopped_ > 0 && !wait_until(subject_.now() + length.rest)) return false;
   std::vector<std::size_t> points{pace};
   for (std::size_t point = 0; point < meter.size(); ++point) {
     const bool fits = tuning::kLeastVisits * meter[point].interval <= std::max(length.window, meter[pace].interval);
     if (point != pace && fits && meter.is_live(point, subject_.now())) points.push_back(point);
   }
-  const Slice slice = begin(dose);
+  const Instant start = begin(std::move(doses));
   const std::uint64_t round = visits_in_round(pace);
   bool goes_on = wait_for_count(pace, meter[pace].stamped_visits + tuning::kRoundsOfLeadIn * round);
-  const Instant opens = std::max(slice.start + length.lead_in, subject_.now());
+  const Instant opens = std::max(start + length.lead_in, subject_.now());
   Instant closes = opens + length.window;
   meter.begin_slice(opens);
   if (meter.has_latency()) {
@@ -165,7 +182,7 @@ bool Recorder::run_slice(std::size_t pace, const Dose& dose) {
 
   std::vector<Reading> readings;
   for (const std::size_t point : points) {
-    served_[point] += subject_.now() - slice.start;
+    served_[point] += subject_.now() - start;
     // A slow pace keeps the slice going, and faster points may as well use all of it.
     const Instant until = point == pace ? closes : std::max(closes, meter[pace].last_visit);
     std::optional<Reading> reading = meter.has_closed(pace, closes) ? meter.read(point, until) : std::nullopt;
@@ -173,13 +190,25 @@ bool Recorder::run_slice(std::size_t pace, const Dose& dose) {
   }
   const Ending ending = subject_.end();
   meter.begin_slice(Instant::max());
+  return {start, ending, std::move(readings), goes_on};
+}
+
+bool Recorder::run_slice(std::size_t pace, const Dose& dose) {
+  const Duration rest = tempo_.length(subject_.now() - began_, subject_.meter()[pace]).rest;
+  if (!is_baseline(dose) && last_stopped_ > 0 && !wait_until(subject_.now() + rest)) return false;
+  const auto [start, ending, readings, goes_on] = measure(pace, {dose});
   if (!goes_on && readings.empty()) return false;  // It was cut short.
 
   const double stopped_before = last_stopped_;
-  const Mark mark = write(slice, ending, readings);
+  const Mark mark = write({dose, start}, ending, readings);
   if (is_baseline(dose) && mark == Mark::kNone && !readings.empty())
     tempo_.saw_baseline(readings.front(), stopped_before);
-  return goes_on && (mark != Mark::kOverrun || wait_until(subject_.now() + watchdog_.back_off()));
+  return goes_on && ((is_baseline(dose) && mark == Mark::kNone) || rest_after(mark));
+}
+
+bool Recorder::rest_after(Mark mark) {
+  if (mark == Mark::kNone) watchdog_.went_well();
+  return mark != Mark::kOverrun || wait_until(subject_.now() + watchdog_.back_off());
 }
 
 void Recorder::record_whole_run(bool is_only_run, const std::function<void()>& start,
@@ -189,7 +218,8 @@ void Recorder::record_whole_run(bool is_only_run, const std::function<void()>& s
   // Nothing has been sampled before the first run, so it is its block's baseline.
   bool is_first = blocks_ == 0;
   if (!is_first && whole_runs_.empty()) ++blocks_, whole_runs_ = planner_.plan(paced_by_);
-  Slice slice = begin(is_first || whole_runs_.empty() ? Dose{} : whole_runs_.back());
+  Slice slice{is_first || whole_runs_.empty() ? Dose{} : whole_runs_.back()};
+  slice.start = begin({slice.dose});
   bool awaits_target = is_only_run && (options_.speedups.size() == 1 || std::random_device()() % 2 == 0);
   const auto plan_experiments = [&] {
     whole_runs_ = planner_.plan(paced_by_);
@@ -223,19 +253,21 @@ void Recorder::record_whole_run(bool is_only_run, const std::function<void()>& s
   if (stopping_rule_.is_met({paced_by_})) stop();
 }
 
+Mark Recorder::mark_of(const Ending& ending, const std::vector<Reading>& readings) const {
+  const bool is_too_slow = !readings.empty() && watchdog_.is_too_slow(readings.front().point, readings.front().cost);
+  return ending.mark == Mark::kNone && is_too_slow ? Mark::kOverrun : ending.mark;
+}
+
 Mark Recorder::write(const Slice& slice, const Ending& ending, const std::vector<Reading>& readings) {
   const Duration real = std::max(subject_.now() - slice.start, 1ns);
   const Reading whole{0, real, std::max(real - ending.stopped, 1ns), ending.target_time};
   const Reading& first = readings.empty() ? whole : readings.front();
-  Mark mark = ending.mark;
-  if (mark == Mark::kNone && !readings.empty()) {
-    if (is_baseline(slice.dose)) watchdog_.measured_baseline(first.point, first.cost);
-    if (watchdog_.is_too_slow(first.point, first.cost)) mark = Mark::kOverrun;
-  }
+  if (is_baseline(slice.dose) && ending.mark == Mark::kNone && !readings.empty())
+    watchdog_.measured_baseline(first.point, first.cost);
+  const Mark mark = mark_of(ending, readings);
   last_stopped_ = is_baseline(slice.dose) ? 0 : std::min(ratio(ending.stopped, real), 1.0);
   planner_.ran(slice.dose, last_stopped_);
   if (mark == Mark::kOverrun) planner_.overran();
-  if (mark == Mark::kNone && !is_baseline(slice.dose)) watchdog_.went_well();
 
   const double samples =
       is_baseline(slice.dose) ? 0 : static_cast<double>(recording_.samples_in_slice(slice.dose.target));

@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "run/planner.h"
+#include "run/slowdown_recorder.h"
 #include "run/stopping_rule.h"
 #include "run/tempo.h"
 #include "run/watchdog.h"
@@ -30,6 +31,18 @@ class Recorder {
   void record_whole_run(bool is_only_run, const std::function<void()>& start,
                         const std::function<std::optional<WholeRun>()>& finish);
 
+  struct Measured {
+    Instant start;
+    Ending ending;
+    std::vector<Reading> readings;  // The first is that of the point that set the pace.
+    bool goes_on = true;
+  };
+  // The steps of a block. begin_block() returns its number, and rest_after() false once the subject has ended.
+  std::uint32_t begin_block() { return ++blocks_; }
+  Measured measure(std::size_t pace, std::vector<Dose> doses);
+  profile::Mark mark_of(const Ending& ending, const std::vector<Reading>& readings) const;
+  bool rest_after(profile::Mark mark);
+
   // Lets the subject run until then, or less, and takes in its samples. False once it has ended or the recorder
   // stopped.
   bool poll(Instant until);
@@ -42,6 +55,7 @@ class Recorder {
   bool has_stopped() const { return has_stopped_; }
   // No more slices are run, and the subject is only waited for.
   void let_go();
+  bool has_let_go() const { return has_let_go_; }
 
   Instant began() const { return began_; }
   const std::string& paced_by() const { return paced_by_; }  // The point of the latest block.
@@ -61,7 +75,8 @@ class Recorder {
   bool wait_for_count(std::size_t pace, std::uint64_t visits);
   bool wait_for_visit(std::size_t pace, Instant from, const std::function<bool()>& is_there);
 
-  Slice begin(const Dose& dose);
+  Instant begin(std::vector<Dose> doses);
+  void count_block(std::size_t pace, Instant start, std::uint64_t visits_before);
   // The first reading is that of the point that set the pace. Returns the slice's mark.
   profile::Mark write(const Slice& slice, const Ending& ending, const std::vector<Reading>& readings);
 
@@ -69,6 +84,7 @@ class Recorder {
   const Options& options_;
   Recording recording_;
   Planner planner_;
+  SlowdownRecorder slowdowns_;
   StoppingRule stopping_rule_;
   Tempo tempo_;
   Watchdog watchdog_;
@@ -79,7 +95,8 @@ class Recorder {
   bool has_stopped_ = false;
   bool has_let_go_ = false;
   std::uint32_t blocks_ = 0;
-  Block whole_runs_;  // What is left of their block.
+  Duration in_blocks_{};  // Real time.
+  Block whole_runs_;      // What is left of their block.
   std::string paced_by_;
   double last_stopped_ = 0;                 // The share of the latest slice for which the world stood still.
   std::map<std::size_t, Duration> served_;  // Real time for which each point has been measured.

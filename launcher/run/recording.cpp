@@ -3,7 +3,6 @@
 #include <functional>
 #include <utility>
 
-#include "analysis/estimator.h"
 #include "run/source_quotes.h"
 #include "run/tuning.h"
 
@@ -12,6 +11,7 @@ namespace {
 
 // About an hour's worth. The file has all of them.
 constexpr std::size_t kMostSlicesInMemory = 20'000;
+constexpr std::size_t kMostSlowdownsInMemory = 4'000;
 // Findings are renewed once the run has grown by one part in so many, so all renewals cost a few times the last.
 constexpr unsigned kPartsPerRenewal = 12;
 // Calls are many, and the stacks have their times too. So the samples of one that has not been tried are written only
@@ -21,6 +21,13 @@ constexpr double kLeastShareOfCall = 0.002;
 void add_at(profile::ByPoint& times, std::size_t place, Duration time) {
   times.resize(std::max(times.size(), place + 1));
   times[place] += time;
+}
+
+// Makes room by dropping the oldest quarter.
+template <class Slice>
+void keep(std::vector<Slice>& slices, Slice slice, std::size_t most) {
+  if (slices.size() == most) slices.erase(slices.begin(), slices.begin() + static_cast<std::ptrdiff_t>(most / 4));
+  slices.push_back(std::move(slice));
 }
 
 }  // namespace
@@ -39,8 +46,9 @@ const Recording::Tally* Recording::find_tally(TargetId target) const {
   return index < tallies_.size() && tallies_[index].all.count > 0 ? &tallies_[index] : nullptr;
 }
 
-void Recording::add(std::span<const Sample> samples, Duration elapsed) {
-  for (const Sample& sample : samples) {
+void Recording::add(const News& news, Duration elapsed) {
+  for (const Wait& wait : news.waits) waits_.add(wait);
+  for (const Sample& sample : news.samples) {
     run().runtime.sampled += sample.weight;
     unwritten_runtime_.sampled += sample.weight;
     if (sample.was_idle) idle_ += sample.weight;
@@ -65,6 +73,7 @@ void Recording::add(std::span<const Sample> samples, Duration elapsed) {
 void Recording::begin_slice() {
   for (const TargetId target : in_slice_) tally(target).count_in_slice = 0, tally(target).time_in_slice = 0ns;
   in_slice_.clear();
+  waits_.begin_slice();
   slice_time_ = 0ns;
 }
 
@@ -73,10 +82,22 @@ std::uint64_t Recording::samples_in_slice(TargetId target) const {
   return own != nullptr ? own->count_in_slice : 0;
 }
 
-void Recording::keep_samples_as_baseline(const std::string& point) {
+std::size_t Recording::place_of(const std::string& point) {
   std::vector<std::string>& names = run().runtime.points;
   const std::size_t place = std::ranges::find(names, point) - names.begin();
   if (place == names.size()) names.push_back(point);
+  return place;
+}
+
+void Recording::add_block(const std::string& point, Duration time, std::uint64_t visits) {
+  const std::size_t place = place_of(point);
+  add_at(unwritten_runtime_.in_blocks, place, time);
+  unwritten_runtime_.visits.resize(unwritten_runtime_.in_blocks.size());
+  unwritten_runtime_.visits[place] += static_cast<double>(visits);
+}
+
+void Recording::keep_samples_as_baseline(const std::string& point) {
+  const std::size_t place = place_of(point);
   add_at(run().runtime.baselines, place, slice_time_);
   add_at(unwritten_runtime_.baselines, place, slice_time_);
   for (const TargetId target : in_slice_) {
@@ -127,9 +148,30 @@ void Recording::write(const profile::Experiment& experiment, TargetId target) {
   } else if (!names.empty()) {
     ++experiments_;
   }
-  std::vector<profile::Slice>& slices = run().slices;
-  if (slices.size() == kMostSlicesInMemory) slices.erase(slices.begin(), slices.begin() + kMostSlicesInMemory / 4);
-  slices.push_back(std::move(slice));
+  keep(run().slices, std::move(slice), kMostSlicesInMemory);
+}
+
+void Recording::write(profile::Slowdown slowdown, const std::vector<profile::Throughput>& points, profile::Mark mark) {
+  for (const profile::Throughput& point : points) {
+    slowdown.measurements.push_back({point_named(point.name, profile::PointKind::kThroughput),
+                                     static_cast<double>(point.visits), ratio(point.span, 1ns)});
+  }
+  if (!slowdown.is_spell && slice_time_ > 0ns) {
+    slowdown.waiting = waits_.shares(slice_time_);
+    for (const TargetId target : in_slice_) {
+      if (targets_[target].kind == profile::TargetKind::kThread ||
+          std::ranges::find(slowdown.pattern, target, &profile::Choice::target) != slowdown.pattern.end())
+        slowdown.working.emplace_back(target, ratio(tally(target).time_in_slice, slice_time_));
+    }
+  }
+  name_targets();
+  writer_.write(slowdown, mark, profile_);
+  for (const profile::Choice& choice : slowdown.pattern) tally(choice.target).was_tried = true;
+  ++slices_;
+  ++marked_[mark];
+  if (mark != profile::Mark::kNone || points.empty()) return;
+  ++experiments_;
+  keep(run().slowdowns, std::move(slowdown), kMostSlowdownsInMemory);
 }
 
 void Recording::flush() {
@@ -160,9 +202,13 @@ bool Recording::is_due(unsigned& renewed) const {
   return true;
 }
 
-void Recording::update_profile() {
+void Recording::name_targets() {
   while (profile_.targets.size() < targets_.size())
     profile_.targets.push_back({targets_[static_cast<TargetId>(profile_.targets.size())]});
+}
+
+void Recording::update_profile() {
+  name_targets();
   for (const TargetId target : sampled()) run().samples[target] = tally(target).all;
 }
 
@@ -175,15 +221,15 @@ const analysis::Chains& Recording::chains(profile::TargetKind kind) {
   return chains;
 }
 
-const std::vector<analysis::Finding>& Recording::findings(const std::string& point, profile::TargetKind kind) {
-  Findings& known = findings_[{point, kind}];
-  if (!is_due(known.slices)) return known.ranked;
+const analysis::Estimates& Recording::estimates(const std::string& point, profile::TargetKind kind) {
+  auto& [renewed, estimates] = estimates_[{point, kind}];
+  if (!is_due(renewed)) return estimates;
   update_profile();
-  known.ranked.clear();
+  estimates = {};
   for (const auto& [id, series] : analysis::gather_series(profile_, {&run()})) {
-    if (profile_[id].name == point) known.ranked = analysis::estimate(profile_, series, kind, chains(kind)).findings;
+    if (profile_[id].name == point) estimates = analysis::estimate(profile_, series, kind, chains(kind));
   }
-  return known.ranked;
+  return estimates;
 }
 
 double Recording::activity(TargetId target) const {

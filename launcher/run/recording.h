@@ -1,11 +1,11 @@
 // The profile of the run in progress: it is written to its file, and kept in memory for the estimator.
 #pragma once
 
-#include "analysis/chains.h"
-#include "analysis/report.h"
+#include "analysis/estimator.h"
 #include "profile/writer.h"
 #include "run/stack_tree.h"
 #include "run/subject.h"
+#include "run/wait_tally.h"
 
 namespace causal::run {
 
@@ -13,21 +13,26 @@ class Recording {
  public:
   Recording(profile::Writer& writer, const Targets& targets);
 
-  void add(std::span<const Sample> samples, Duration elapsed);
+  void add(const News& news, Duration elapsed);
 
   // What a target does while a point is not being reached, as before a server's first request, says nothing of that
   // point's cost. So the samples from here on count as a baseline's only for the points that the slice measures.
   void begin_slice();
   std::uint64_t samples_in_slice(TargetId target) const;
   void write(const profile::Experiment& experiment, TargetId target);
+  // Adds the visits, and unless it is a spell, where the threads were in the slice.
+  void write(profile::Slowdown slowdown, const std::vector<profile::Throughput>& points, profile::Mark mark);
+
+  // A block that this point paced took this real time, in which it had these visits.
+  void add_block(const std::string& point, Duration time, std::uint64_t visits);
 
   // Writes the samples and the stacks since the last call.
   void flush();
 
-  // The estimator's findings for one point and one kind of target, best first. They are renewed as the run grows.
-  const std::vector<analysis::Finding>& findings(const std::string& point, profile::TargetKind kind);
+  // For one point and one kind of target. They are renewed as the run grows.
+  const analysis::Estimates& estimates(const std::string& point, profile::TargetKind kind);
 
-  // Which targets of this kind have the same samples. They are renewed like the findings.
+  // Which targets of this kind have the same samples. They are renewed like the estimates.
   const analysis::Chains& chains(profile::TargetKind kind);
 
   // The share of the time for which it has run. Threads add up.
@@ -42,14 +47,9 @@ class Recording {
 
   unsigned slices() const { return slices_; }
   unsigned slices_with(profile::Mark mark) const { return marked_.contains(mark) ? marked_.at(mark) : 0; }
-  std::uint64_t experiments() const { return experiments_; }  // Those with a speedup, a result and no mark.
+  std::uint64_t experiments() const { return experiments_; }  // Those with a dose, a result and no mark.
 
  private:
-  struct Findings {
-    unsigned slices = 0;  // Of the run, when they were made.
-    std::vector<analysis::Finding> ranked;
-  };
-
   // One target's samples.
   struct Tally {
     profile::SampleTotals all, unwritten;
@@ -61,18 +61,22 @@ class Recording {
   Tally& tally(TargetId target);
   const Tally* find_tally(TargetId target) const;
   bool is_due(unsigned& renewed) const;
+  void name_targets();
   void update_profile();
   profile::Run& run() { return profile_.runs.front(); }
   const profile::Run& run() const { return profile_.runs.front(); }
   profile::PointId point_named(const std::string& name, profile::PointKind kind);
+  std::size_t place_of(const std::string& point);
   void keep_samples_as_baseline(const std::string& point);
 
   profile::Writer& writer_;
   const Targets& targets_;
   profile::Profile profile_;
-  std::map<std::pair<std::string, profile::TargetKind>, Findings> findings_;
+  // These two have how many slices the run had when they were made.
+  std::map<std::pair<std::string, profile::TargetKind>, std::pair<unsigned, analysis::Estimates>> estimates_;
   std::map<profile::TargetKind, std::pair<unsigned, analysis::Chains>> chains_;
   StackTree stacks_;
+  WaitTally waits_{run().waits};
   std::vector<Tally> tallies_;  // By target.
   Duration last_poll_{};
   Duration idle_{};  // Of the sampled time.

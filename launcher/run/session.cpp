@@ -1,7 +1,6 @@
 #include "run/session.h"
 
 #include <algorithm>
-#include <functional>
 
 namespace causal::run {
 namespace {
@@ -42,10 +41,9 @@ Session::Session(protocol::Orders& orders, protocol::Ledger& ledger, Targets& ta
 
 void Session::begin_slice(std::vector<Dose> doses, Instant time) {
   doses_ = std::move(doses);
-  std::erase_if(doses_, [](const Dose& dose) { return dose.speedup == 0; });
-  std::ranges::sort(doses_, std::greater(), &Dose::speedup);
-  terms_ = {delay::SliceId{static_cast<std::uint32_t>(terms_.slice) + 1}, doses_.empty() ? 0 : doses_.front().speedup,
-            time, ledger_.clock.stopped()};
+  while (!doses_.empty() && doses_.back().speedup == 0) doses_.pop_back();
+  terms_ = {delay::SliceId{static_cast<std::uint32_t>(terms_.slice) + 1}, largest_speedup(doses_), time,
+            ledger_.clock.stopped()};
   target_time_before_ = ledger_.clock.target_time();
   publish(time);
 }

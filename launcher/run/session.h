@@ -21,7 +21,7 @@ class Session {
   protocol::Orders& orders() { return orders_; }
   protocol::Ledger& ledger() { return ledger_; }
 
-  // At most protocol::Slice::kMostTargets of them.
+  // At most protocol::Slice::kMostTargets of them. A sample in several targets takes the first one's dose.
   void begin_slice(std::vector<Dose> doses, Instant time);
   Ending end_slice(Instant time);
   double speedup() const { return terms_.speedup; }
@@ -48,7 +48,7 @@ class Session {
   Targets& targets_;
   RateLearner rates_;
   delay::Terms terms_;
-  std::vector<Dose> doses_;  // Largest first.
+  std::vector<Dose> doses_;
   Duration target_time_before_{};
   Instant published_;
   std::vector<protocol::Sample> samples_;

@@ -6,7 +6,7 @@ namespace causal::run {
 
 bool StoppingRule::is_sure(const std::string& point, profile::TargetKind kind, double precision) {
   std::map<TargetId, analysis::Interval> intervals;
-  const std::vector<analysis::Finding>& findings = recording_.findings(point, kind);
+  const std::vector<analysis::Finding>& findings = recording_.estimates(point, kind).findings;
   for (const analysis::Finding& finding : findings) {
     if (finding.best_gain.interval) intervals[finding.id] = *finding.best_gain.interval;
   }

@@ -19,8 +19,17 @@ struct Sample {
   std::vector<const profile::Frame*> stack;  // Outermost first. Equal frames have one address, for the whole run.
 };
 
+// Time in which a thread waited for another of the run.
+struct Wait {
+  const profile::Frame* thread = nullptr;
+  const profile::Frame* line = nullptr;  // Its innermost frame in scope, if it has one.
+  const profile::Frame* call = nullptr;  // Where it waited, if that is out of scope.
+  Duration weight{};
+};
+
 struct News {
-  std::span<const Sample> samples;  // They live until the next poll.
+  std::span<const Sample> samples;  // They live until the next poll, as do the waits.
+  std::span<const Wait> waits;
   Duration away{};      // For which the job was stopped, as by Ctrl-Z. That time makes no target seem less active.
   bool goes_on = true;  // False once the subject has ended.
   bool is_abandoned = false;  // Nothing more is earned or paid in this slice.

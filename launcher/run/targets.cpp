@@ -1,6 +1,7 @@
 #include "run/targets.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace causal::run {
 namespace {
@@ -8,6 +9,11 @@ namespace {
 constexpr const char* kWaitNames[] = {"", "sleep", "file-io", "network", "timeout"};
 
 }  // namespace
+
+double largest_speedup(std::span<const Dose> doses) {
+  return doses.empty() ? 0
+                       : std::ranges::max(doses, {}, [](const Dose& dose) { return std::abs(dose.speedup); }).speedup;
+}
 
 TargetId Targets::find_or_add(const profile::Target& target) {
   const auto [entry, is_new] = ids_.try_emplace({target.kind, target.location}, static_cast<TargetId>(entries_.size()));

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <set>
+#include <span>
 #include <vector>
 
 #include "profile/profile.h"
@@ -12,11 +13,14 @@ namespace causal::run {
 
 using profile::TargetId;
 
-// By how much a slice speeds up one target.
+// By how much a slice speeds up one target. A negative speedup really slows it. One slice does not have both.
 struct Dose {
   TargetId target{};
   double speedup = 0;
 };
+
+// The one that is furthest from 0, or else 0.
+double largest_speedup(std::span<const Dose> doses);
 
 class Targets {
  public:

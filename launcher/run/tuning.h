@@ -48,12 +48,55 @@ inline constexpr int kRoundsOfLeadIn = 2;
 // Where many threads visit it, a window also lasts for this many visits of each.
 inline constexpr int kLeastVisits = 3;
 
+// ---- Slowdowns ----
+
+// A slowed target takes longer by a share that follows the noise of a pair. On the corpus, where that noise is 10 to
+// 20%, a dose of 1 left two thirds of the error of a dose of a half.
+inline constexpr double kDosePerNoise = 8;
+inline constexpr double kLeastDose = 0.25;
+inline constexpr double kLargestDose = 1;
+// A dose that moves the bottleneck adds to that noise, and makes a shorter path look like a gain. So the first pairs,
+// which decide a short run before virtual speedups can check them, have the least dose.
+inline constexpr int kPairsAtLeastDose = 24;
+inline constexpr double kLeastDoseOfSpell = 0.5;
+// The share of the time that they get. While their slopes do not add up, it is only enough to see whether that lasts.
+inline constexpr double kShareOfSlowdowns = 0.5;
+inline constexpr double kShareOfFailedSlowdowns = 0.15;
+// A late effect changes every gain, and only spells can settle it.
+inline constexpr double kShareWhileLagIsLikely = 0.85;
+// The first pairs, and this share of the rest, slow whole threads. Those tell most of the many small lines.
+inline constexpr int kPairsOfThreadsFirst = 4;
+inline constexpr double kShareOfThreadPatterns = 0.15;
+// Of the other pairs, this share slows calls and not lines.
+inline constexpr double kShareOfCallPatterns = 0.3;
+// In one pattern. Calls are looked for in every frame of a sample, which takes time.
+inline constexpr std::size_t kMostSlowedThreads = 16;
+inline constexpr std::size_t kMostSlowedCalls = 24;
+// Between two looks at which targets are running.
+inline constexpr int kPairsPerRenewal = 8;
+// A target that runs for less of the time would change no slice by enough to be seen.
+inline constexpr double kLeastSlowedActivity = 0.005;
+
+// Spells lengthen with the run, so that they see ever later effects.
+constexpr Duration spell_length(Duration elapsed) { return std::clamp<Duration>(elapsed / 8, 1s, 30s); }
+inline constexpr double kLeadInOfSpell = 0.25;
+// A point that stays away for longer has ended.
+inline constexpr Duration kLongestStallInSpell = 3s;
+// A thread in a spell is slowed as a whole, so its lines are not told apart meanwhile. Once late effects have been
+// ruled out, spells get only this share of the slowdowns' time.
+inline constexpr double kShareOfIdleSpells = 0.25;
+// Spells have no baselines, so they must not be a large part of a short run.
+inline constexpr Duration kTimeBeforeSpells = 4s;
+
 // ---- The search ----
 
 // A target that was sampled this lately is running.
 inline constexpr Duration kRecent = 100ms;
-// The share of experiments that go to any running target, so that one bad slice buries none.
+// The share of experiments that go to any running target, so that one bad slice buries none. It is twice as
+// large once slowdowns do the search.
 inline constexpr double kExploration = 0.1;
+// Among those, what a target that has a verdict counts for beside one that has none.
+inline constexpr double kWorthOfJudged = 0.1;
 // Squared weights find the leaders soonest, but would leave a line that gains a few percent without a verdict for
 // minutes. So after this many experiments, every other one is spread more widely.
 inline constexpr int kExperimentsOfSearch = 64;

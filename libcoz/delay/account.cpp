@@ -1,5 +1,7 @@
 #include "delay/account.h"
 
+#include <utility>
+
 namespace causal::delay {
 
 void Account::open(WorldClock& clock, const RateTable& rates, Instant now, Duration paid, Site site) {
@@ -40,7 +42,7 @@ void Account::ran_until(Instant time) {
   } else if (activity_ == Activity::kInCall) {
     call_.on_cpu += elapsed;
   } else {
-    if (const Rate* rate = terms_.speedup > 0 ? stretch_rate() : nullptr) {
+    if (const Rate* rate = terms_.speedup != 0 ? stretch_rate() : nullptr) {
       ran_target(rate->target_time(terms_.slice, age_, age_ + elapsed, bands_by_rate(*rate)));
     }
     age_ += elapsed;
@@ -84,7 +86,19 @@ void Account::sampled(Duration weight, Hit hit) {
   unseen_.sampled(moment(), hit.is_spinning, hit.is_spinning ? forgive(weight, clock_->stopped()) : 0ns);
   const Rate* rate = stretch_rate();
   if (rate != nullptr) stood_still(rate->lateness.get());
-  if (rate == nullptr || !holds(bands_by_rate(*rate), band_of(age_))) ran_target(scaled(weight, hit.share));
+  if (rate != nullptr && holds(bands_by_rate(*rate), band_of(age_))) return;
+  terms_.slows() ? hold_for_sample(scaled(weight, hit.share)) : ran_target(scaled(weight, hit.share));
+}
+
+// The sampling clock runs on through a hold. So a hold lasts for whole periods, or it would shift the next sample by an
+// amount that depends on this one. What is left over waits for a later sample in a slowed target.
+void Account::hold_for_sample(Duration target_time) {
+  if (target_time <= 0ns) return;
+  sampled_in_slowed_ += target_time;
+  const Duration for_one_period = scaled(period_, -1 / terms_.speedup);
+  const Duration matched = (sampled_in_slowed_ + for_one_period / 2) / for_one_period * for_one_period;
+  sampled_in_slowed_ -= matched;
+  ran_target(matched);
 }
 
 void Account::ran_target(Duration time) {
@@ -96,15 +110,14 @@ void Account::ran_target(Duration time) {
 
 void Account::commit_as_of(Instant time) {
   if (has_earnings_to_commit() || paid_ - clock_->stopped() >= tuning::kLeastLift) clock_->lift(time, paid_);
-  if (has_earnings_to_commit()) clock_->add_target_time(uncommitted_target_time_);
-  uncommitted_target_time_ = 0ns;
+  if (has_earnings_to_commit()) clock_->add_target_time(std::exchange(uncommitted_target_time_, 0ns));
   if (forecast_ticket_ != 0) clock_->withdraw(forecast_ticket_);
   forecast_ticket_ = 0;
 }
 
 void Account::publish_forecast() {
   const Rate* rate = stretch_rate();
-  if (rate == nullptr || rate->slice.get() != terms_.slice || !rate->leads.get()) return;
+  if (rate == nullptr || rate->slice.get() != terms_.slice || !rate->leads.get() || terms_.slows()) return;
   const Bands bands = bands_by_rate(*rate);
   const Duration reach = age_ + 2 * period_;
   Duration last_age = age_;
@@ -115,6 +128,7 @@ void Account::publish_forecast() {
 Duration Account::debt() {
   if (announced_at_) return 0ns;
   if (prepaid_ > 0ns) prepaid_ = forgive(prepaid_, clock_->stopped());
+  if (terms_.slows()) return std::max(clock_->stopped() - paid_, 0ns);  // No earlier wait pays for a hold.
   unseen_.spend_banked(cursor_, [&](Duration time, Instant until) { return forgive(time, clock_->stopped_at(until)); });
   const Duration owed = std::max(clock_->stopped() - paid_, 0ns);
   const bool may_stand = activity_ != Activity::kPausing && unseen_.lets_debts_stand(cpu_time_);
@@ -145,7 +159,7 @@ void Account::end_pause(Duration overpaid) {
 void Account::begin_call(Site site, bool outside_wait_expected) {
   activity_ = Activity::kInCall;
   call_ = {};
-  const Rate* rate = outside_wait_expected ? rates_->find(site) : nullptr;
+  const Rate* rate = outside_wait_expected && !terms_.slows() ? rates_->find(site) : nullptr;
   if (rate != nullptr && rate->slice.get() == terms_.slice) {
     forecast_ticket_ = clock_->publish({site, cursor_, 0ns, Duration::max(), paid_});
   }

@@ -22,9 +22,13 @@ namespace causal::delay {
 // What holds for one slice of a run.
 struct Terms {
   SliceId slice{};
-  double speedup = 0;  // The largest of its targets'. Time in the others counts in proportion.
+  // The largest of its targets'. Time in the others counts in proportion. A negative one is a real slowdown: a thread
+  // that runs a target falls into debt by itself, and the others owe nothing.
+  double speedup = 0;
   Instant start;
   Duration forgiven{};  // The world's stopped time at `start`. Older debts are dropped.
+
+  bool slows() const { return speedup < 0; }
 };
 
 // Where a sample fell.
@@ -79,7 +83,9 @@ class Account {
   // Makes what this thread has earned known to the others, and withdraws its forecast.
   void commit() { commit_as_of(cursor_); }
   void commit_as_of(Instant time);
-  bool has_earnings_to_commit() const { return uncommitted_target_time_ > 0ns; }
+  bool has_earnings_to_commit() const {
+    return uncommitted_target_time_ > (terms_.slows() ? tuning::kLeastHoldsToCommit : 0ns);
+  }
   // Tells the others what the thread expects to earn before its next sample.
   void publish_forecast();
   void begin_stretch(Site site) { site_ = site, age_ = 0ns, publish_forecast(); }
@@ -118,6 +124,7 @@ class Account {
 
   Duration advance(Instant time);
   Duration forgive(Duration waited, Duration up_to);
+  void hold_for_sample(Duration target_time);
   Duration forecast_at(Instant time) const;
   UnseenWaits::Moment moment() const { return {cursor_, cpu_time_, period_}; }
   const Rate* stretch_rate() const;
@@ -134,6 +141,7 @@ class Account {
   Duration paid_{};
   Duration prepaid_{};
   Duration uncommitted_target_time_{};
+  Duration sampled_in_slowed_{};  // Target time that no hold has matched yet.
   SliceId earned_in_{};
   std::uint64_t forecast_ticket_ = 0;
 

@@ -37,6 +37,8 @@ inline constexpr int kTicksSkipped = 8;
 inline constexpr Duration kTimeToSwitch = 20us;
 // A thread that is this late after a timeout has waited for its mutex, and not only for the kernel to wake it.
 inline constexpr Duration kTimeToWake = 200us;
+// Between two samples of a process's waits for other threads, so that a large pool cannot fill the queue.
+inline constexpr Duration kLeastTimePerWaitSample = 200us;
 // The wake, or a breakpoint's trap, is a good part of any shorter wait.
 inline constexpr Duration kBriefWait = 100us;
 
@@ -56,6 +58,8 @@ inline constexpr Duration kDenseAfterUnseenWait = 30ms;
 inline constexpr Duration kLeastPause = 200ns;
 // Less is not worth taking the clock's cache line from the other threads.
 inline constexpr Duration kLeastLift = 500ns;
+// Holds concern no other thread, so their target time is added to the clock's total only in such amounts.
+inline constexpr Duration kLeastHoldsToCommit = 50us;
 // What taking that cache line costs at most.
 inline constexpr Duration kLongestCommit = 600ns;
 // Going to sleep and waking again take about this much of a processor.

@@ -57,16 +57,16 @@ inline bool passes_through(std::span<const CodeRange> caller, std::span<const Co
   return std::any_of(frames.begin(), frames.end(), [&](CodeAddress address) { return holds(caller, address); });
 }
 
-// A sample that is in several of the slice's targets takes the largest of their speedups.
+// A sample that is in several of the slice's targets counts for the first of them.
 inline delay::Hit hit_of(const Orders& orders, const Sample& sample) {
   const Slice& slice = orders.current_slice();
   const auto ranges = [&](Ranges some) { return std::span(slice.ranges + some.first, slice.ranges + some.end); };
   const std::span targets(slice.targets, slice.target_count);
-  double speedup = 0;
+  const Target* first = nullptr;
   const auto take = [&](const Target& target, CodeAddress address, std::span<const CodeAddress> frames) {
-    if (target.speedup > speedup && holds(ranges(target.ranges), address) &&
+    if ((first == nullptr || &target < first) && holds(ranges(target.ranges), address) &&
         (!target.needs_caller || passes_through(ranges(target.caller), frames)))
-      speedup = target.speedup;
+      first = &target;
   };
   const StackKind kind = count_frames(orders, sample.stack(), [&](std::span<const CodeAddress> frames, bool is_owner) {
     for (const Target& target : targets) {
@@ -78,7 +78,7 @@ inline delay::Hit hit_of(const Orders& orders, const Sample& sample) {
   for (const Target& target : targets) {
     if (target.match >= Match::kWait) take(target, range_of(sample, target.match).begin, sample.stack());
   }
-  return {speedup > 0 ? speedup / slice.terms.speedup : 0};
+  return {first != nullptr && first->speedup != 0 ? first->speedup / slice.terms.speedup : 0};
 }
 
 }  // namespace causal::protocol

@@ -30,7 +30,8 @@ struct Sample {
   ThreadKind thread_kind;
   WaitClass wait = WaitClass::kNone;
   Flag in_call = 0;
-  Flag blocked = 0;  // For most of the call.
+  Flag blocked = 0;          // For most of the call.
+  Flag waited_for_peer = 0;  // It stands for a wait for another thread of the run, and counts for no target.
   std::uint16_t depth = 0;
   ModuleId program{};  // The executable of its process.
   ModuleId binary{};   // The one whose code ran, or made the wrapped call.

@@ -1,7 +1,7 @@
 // Whatever the bytes, they are refused with an Error or give a report, as text and as JSON, with no impossible number.
 // sources: launcher/profile/*.cpp launcher/analysis/*.cpp launcher/report/*.cpp launcher/base/terminal/*.cpp
 // sources: launcher/base/files/*.cpp launcher/base/json/*.cpp launcher/base/exports/*.cpp
-// libraries: -lfmt -lz
+// libraries: -lfmt -lz -I/usr/include/eigen3
 // seeds: tests/end_to_end/report
 #include <cmath>
 #include <cstdint>

@@ -61,6 +61,29 @@ TEST_P(Cores, ADefaultRunPutsTheBestLineBeforeAHotterOneThatGainsNothing) {
   }
 }
 
+// Every thread runs line 0 and line 1 between barriers, which come more often than samples. Then one does line 2 alone.
+Model short_rounds(int cores) {
+  Model model{.threads = std::vector<Steps>(cores, {work(0, 200us), work(1, 100us), barrier(0), barrier(1)}),
+              .cores = cores};
+  model.threads[0].insert(model.threads[0].end() - 1, {work(2, 100us), visit()});
+  return model;
+}
+
+TEST_P(Cores, ADefaultRunIsTrueOfEveryLine) {
+  Score score;
+  for (const auto make : {straggler, locked, +[](int cores) { return pool(cores); }, short_rounds}) {
+    const Model model = make(GetParam());
+    const analysis::Report report = profile_of(model, {30s}, 1);
+    for (const analysis::Finding& found : report.points.at(0).targets) {
+      const double speedup = found.levels_off_at ? 0.999 : std::min(found.best_speedup, 0.999);
+      const double truth = real_gain(model, {{found.target.location.back() - '0', speedup}});
+      EXPECT_NEAR(found.best_gain.value, truth, 0.055);
+      score.add(found.best_gain, truth);
+    }
+  }
+  EXPECT_LT(score.rms_error(), 0.02);
+}
+
 TEST(Queues, ADeepOneThatOutlastsTheFirstLeadInsIsWaitedFor) { expect_true_curve(pool(2, 64), 10, 10s, 0.015); }
 
 TEST(FewCores, ThreadsThatTakeTurnsOnThem) {

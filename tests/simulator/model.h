@@ -21,8 +21,13 @@ struct Step {
 
 using Steps = std::vector<Step>;
 
+// Work on this line is out of scope.
+inline constexpr int kNoLine = -1;
+// A thread waits at semaphore or barrier N on this line plus N.
+inline constexpr int kFirstWaitLine = 900;
+
 inline Step work(int line, Duration time) { return {Step::Kind::kWork, line, time}; }
-inline Step sleep(Duration time) { return {Step::Kind::kSleep, 0, time}; }
+inline Step sleep(Duration time) { return {Step::Kind::kSleep, kNoLine, time}; }
 // A lock is a semaphore that starts at one, and a queue is two: of its items and of its free places.
 inline Step take(int semaphore) { return {Step::Kind::kTake, semaphore}; }
 inline Step give(int semaphore) { return {Step::Kind::kGive, semaphore}; }
@@ -31,9 +36,6 @@ inline Step barrier(int number) { return {Step::Kind::kBarrier, number}; }
 inline Step visit(int point = 0) { return {Step::Kind::kVisit, point}; }
 inline Step begin_request() { return {Step::Kind::kBegin}; }
 inline Step end_request() { return {Step::Kind::kEnd}; }
-
-// Work on this line is out of scope.
-inline constexpr int kNoLine = -1;
 
 struct Model {
   std::vector<Steps> threads;

@@ -55,11 +55,11 @@ TEST(Planner, FavoursTheLeaderButKeepsAChanceForEveryLine) {
   }
 }
 
-TEST(Planner, ALineThatGainsAFewPercentIsTriedBesideLargerOnesOnANoisyMachine) {
-  int tried = 0;
+TEST(Planner, ALineThatGainsAFewPercentIsFoundBesideLargerOnesOnANoisyMachine) {
+  int found = 0;
   for (unsigned seed = 0; seed < 40; ++seed)
-    tried += experiments_by_line(slices_of(mixed(0.5), {7s}, seed))["app.cpp:0"] >= 8 ? 1 : 0;
-  EXPECT_GE(tried, 36);
+    found += line_of(profile_of(mixed(0.5), {7s}, seed).points.at(0), 0)->verdict == analysis::Verdict::kGain ? 1 : 0;
+  EXPECT_GE(found, 36);
 }
 
 TEST(Planner, LeavesALineWhosePhaseIsOver) {
@@ -85,7 +85,8 @@ TEST(UntilSure, StopsWithAnIntervalThatIsNarrowAndHolds) {
   for (unsigned seed = 0; seed < 100; ++seed) {
     const analysis::Report report = profile_of(mixed(0.3), {.time = 100s, .precision = 0.02}, seed);
     EXPECT_LT(report.runs.at(0).duration, 50s);
-    leader.add(report.points.at(0).targets.at(0).slope, 0.45);
+    const analysis::Finding& best = report.points.at(0).targets.at(0);
+    leader.add(best.best_gain, 0.45 * best.best_speedup);
   }
   EXPECT_LT(leader.reach(), 0.02);
   EXPECT_GE(leader.coverage(), 0.9);

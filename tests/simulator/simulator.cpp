@@ -21,6 +21,13 @@ protocol::CodeAddress address_of(int line) { return protocol::code_address({}, l
 
 bool is_point(const Step& step) { return step.kind >= Kind::kVisit; }
 
+bool are_alike(const Steps& a, const Steps& b) {
+  return std::ranges::equal(a, b,
+                            [](const Step& x, const Step& y) { return x.kind == y.kind && x.number == y.number; });
+}
+
+protocol::ThreadKind kind_numbered(std::size_t number) { return {2 * number}; }
+
 }  // namespace
 
 Simulator::Simulator(Model model, unsigned seed, const std::vector<int>& fixed)
@@ -30,13 +37,16 @@ Simulator::Simulator(Model model, unsigned seed, const std::vector<int>& fixed)
   for (const auto& [number, value] : model_.semaphores) semaphores_[number].count = value;
   for (Thread& thread : threads_) {
     thread.id = &thread - threads_.data();
+    while (!are_alike(model_.threads[thread.kind], model_.threads[thread.id])) ++thread.kind;
+    thread.target = targets_.find_or_add({profile::TargetKind::kThread, frame_of(thread)->function});
+    targets_.add_code(thread.target, range_of({.thread_kind = kind_numbered(thread.kind)}, protocol::Match::kThread));
     thread.account.open(ledger_.clock, orders_.rates, now_, 0ns, delay::site_of(thread.id, 0));
     thread.account.set_period(model_.period);
     thread.to_sample = scaled(model_.period, uniform(0, 1));
     ready_.push_back(&thread);
     for (const Step& step : model_.threads[thread.id]) {
       if (step.kind == Kind::kBarrier) ++barriers_[step.number].count;
-      if (step.kind != Kind::kWork || step.number == kNoLine || lines_.contains(step.number)) continue;
+      if (step.kind > Kind::kSleep || step.number == kNoLine || lines_.contains(step.number)) continue;
       targets_.add_code(target_of(step.number), {address_of(step.number), address_of(step.number + 1)});
       lines_[step.number] = target_of(step.number);
     }
@@ -47,6 +57,7 @@ Simulator::Simulator(Model model, unsigned seed, const std::vector<int>& fixed)
 
 run::News Simulator::poll(Instant until) {
   samples_.clear();
+  waits_.clear();
   until = std::clamp(until, now_, now_ + kLongestPoll);
   while (!events_.empty() && events_.top().first <= until) {
     const auto [time, id] = events_.top();
@@ -58,7 +69,7 @@ run::News Simulator::poll(Instant until) {
   now_ = until;
   session_.keep_alive(now_);
   meter_.poll(now_);
-  return {samples_};
+  return {samples_, waits_};
 }
 
 std::vector<Instant> Simulator::visits_in(Duration time) {
@@ -151,11 +162,7 @@ bool Simulator::advance(Thread& thread) {
       thread.phase = Phase::kAfterCall;
       return call(thread);
     case Phase::kAfterCall:
-      if (account.is_in_call()) {
-        const Duration blocked = account.end_call().blocked;
-        if (blocked > 0ns && step.kind != Kind::kSleep) account.waited_for_peer(blocked);
-        account.commit();
-      }
+      if (account.is_in_call()) end_call(thread);
       if (!pay(thread, step.kind == Kind::kSleep)) return false;
       account.begin_stretch(delay::site_of(thread.id, thread.step + 1));
   }
@@ -168,7 +175,8 @@ bool Simulator::work_on(Thread& thread) {
   if (thread.to_sample <= 0ns) {
     thread.to_sample = scaled(model_.period, uniform(0.85, 1.15));
     if (model_.stalls == 0 || uniform(0, 1) >= model_.stalls * ratio(model_.period, 1s)) {
-      sample(thread);
+      thread.account.sampled(model_.period, sample(thread, model_.period));
+      thread.account.commit();
       thread.phase = Phase::kPayingAtSample;
       return true;
     }
@@ -183,17 +191,44 @@ bool Simulator::work_on(Thread& thread) {
   return false;
 }
 
-void Simulator::sample(Thread& thread) {
-  const int line = step_of(thread).number;
-  const protocol::Sample sample{.site = thread.account.site(),
+const profile::Frame* Simulator::frame_of(int line) {
+  const auto role = line == kNoLine ? profile::Frame::Role::kOutOfScope : profile::Frame::Role::kInScope;
+  return &*frames_.insert({.role = role, .file = "app.cpp", .line = static_cast<std::uint32_t>(line)}).first;
+}
+
+const profile::Frame* Simulator::frame_of(const Thread& thread) {
+  return &*frames_.insert({profile::Frame::Role::kThread, "app:thread" + std::to_string(thread.kind)}).first;
+}
+
+delay::Hit Simulator::sample(Thread& thread, Duration weight) {
+  const Step& step = step_of(thread);
+  const protocol::Sample sample{.site = step.kind == Kind::kWork ? thread.account.site() : delay::Site{},
                                 .age = thread.account.age(),
-                                .weight = model_.period,
+                                .weight = weight,
+                                .thread_kind = kind_numbered(thread.kind),
                                 .depth = 1,
-                                .frames = {address_of(line)}};
-  samples_.push_back({line == kNoLine ? std::vector<run::TargetId>{} : std::vector{lines_[line]}, model_.period});
-  session_.learn(sample, samples_.back().targets);
-  thread.account.sampled(model_.period, hit_of(orders_, sample));
-  thread.account.commit();
+                                .frames = {address_of(step.number)}};
+  run::Sample& seen = samples_.emplace_back(
+      run::Sample{.targets = {thread.target}, .weight = weight, .stack = {frame_of(thread), frame_of(step.number)}});
+  if (step.number != kNoLine) seen.targets.push_back(lines_[step.number]);
+  std::ranges::sort(seen.targets);
+  session_.learn(sample, seen.targets);
+  return hit_of(orders_, sample);
+}
+
+void Simulator::end_call(Thread& thread) {
+  delay::Account& account = thread.account;
+  const Step& step = step_of(thread);
+  const Duration blocked = account.end_call().blocked;
+  const Duration in_slice = std::min(blocked, now_ - account.terms().start);
+  if (step.kind == Kind::kSleep && in_slice > 0ns) {
+    account.ran_target(scaled(in_slice, sample(thread, in_slice).share));
+  } else if (step.kind != Kind::kSleep && blocked > 0ns) {
+    account.waited_for_peer(blocked);
+    if (account.terms().slows())
+      waits_.push_back({frame_of(thread), frame_of(kFirstWaitLine + step.number), nullptr, in_slice});
+  }
+  account.commit();
 }
 
 // The runtime spins and looks again all the time. Here a thread looks every few microseconds at most.

@@ -40,6 +40,8 @@ class Simulator final : public run::Subject {
 
   struct Thread {
     std::size_t id = 0;
+    std::size_t kind = 0;  // The first thread that has the same steps.
+    run::TargetId target{};
     delay::Account account;
     std::size_t step = 0;
     Phase phase = Phase::kBeforeStep;
@@ -72,7 +74,10 @@ class Simulator final : public run::Subject {
   bool call(Thread& thread);
 
   Duration length_of(const Step& step);
-  void sample(Thread& thread);
+  delay::Hit sample(Thread& thread, Duration weight);
+  void end_call(Thread& thread);
+  const profile::Frame* frame_of(int line);
+  const profile::Frame* frame_of(const Thread& thread);
   void record_visit(Thread& thread);
 
   Model model_;
@@ -94,7 +99,9 @@ class Simulator final : public run::Subject {
   std::map<int, Gate> semaphores_, barriers_;
   double mood_ = 0;  // How much slower than usual the machine is.
   Instant mood_time_ = now_;
+  std::set<profile::Frame> frames_;
   std::vector<run::Sample> samples_;
+  std::vector<run::Wait> waits_;
   std::vector<Instant>* visits_ = nullptr;
 };
 

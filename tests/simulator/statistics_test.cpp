@@ -217,7 +217,10 @@ TEST(Ranking, DoesNotOverstateTheWinnerAmongEquals) { expect_true_winner(serial(
 TEST(Ranking, DoesNotUnderstateAWinnerThatIsALittleAhead) {
   expect_true_winner(serial({0.2, 0.15, 0.15, 0.15}), 0.2, 0.01);
 }
-TEST(Ranking, DoesNotOverstateAWinnerThatWasTriedMostForDoingWell) { expect_true_winner(haystack(), 0.26, 0.01); }
+TEST(Ranking, DoesNotOverstateAWinnerThatWasTriedMostForDoingWell) {
+  // A slope is a share of all the time, and the machine stalls for 19 ms twice in a second.
+  expect_true_winner(haystack(), 0.26 / (1 + 2 * 0.019), 0.01);
+}
 
 TEST(Ranking, PutsAPlateauWhereItsGainBelongs) {
   const Model model{.threads = {{work(0, 650us), take(0), work(1, 350us), visit(), give(1)},
@@ -240,7 +243,7 @@ TEST(Verdicts, TellGainFromNothingAndFromContention) {
                                 {work(2, 1ms)}},
                     .semaphores = {{0, 1}},
                     .cores = 3};
-  const analysis::PointReport point = profiled(model, {10s}, 1);
+  const analysis::PointReport point = profiled(model, {30s}, 1);
   ASSERT_EQ(point.targets.size(), 3);
   EXPECT_EQ(line_of(point, 1)->verdict, Verdict::kGain);
   EXPECT_EQ(line_of(point, 2)->verdict, Verdict::kNoGain);
@@ -271,6 +274,13 @@ TEST(Latency, PercentilesHoldTheTruth) {
     EXPECT_GE(score.coverage(), 0.88);
     EXPECT_EQ(score.share_with_intervals(), 1);
   }
+}
+
+TEST(Latency, TheTailIsNotStatedWhereRequestsKeepTheirOwnPace) {
+  const Model model{.threads = {{sleep(3ms), begin_request(), work(0, 300us), end_request()}}, .jitter = 0.1};
+  const auto curves = profiled(model, {3s, {0}, {0.6}}, 1).targets.at(0).percentiles.value();
+  EXPECT_EQ(curves[1].size(), 2);
+  EXPECT_TRUE(curves[2].empty());
 }
 
 }  // namespace

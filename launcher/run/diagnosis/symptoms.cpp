@@ -265,7 +265,8 @@ void add_doubts(const Facts& facts, Notes& notes) {
     notes.push_back(
         {"lock-fight", "threads fight over a lock every few microseconds",
          "A real speedup elsewhere makes them meet more often, which a virtual one does not, so other lines' "
-         "gains are overstated. Mend the lock first, or check a fix with `causal bench`."});
+         "gains are overstated, and the lock's own understated. Mend the lock first, or check a fix with `causal "
+         "bench`."});
   } else if (static_cast<double>(facts.brief_lock_waits) > 100 + kMostLockWaitsPerSecond * seconds(facts.in_scope)) {
     notes.push_back({"lock-waits", "threads often sleep at a lock",
                      "Waking then takes a good part of each round, and a real speedup changes how often it is needed, "

@@ -49,8 +49,32 @@ void Attributor::locate(const protocol::Sample& sample, const KnownFrames& known
   place(*running, Reason::kUnknownPlace);
 }
 
+std::vector<const profile::Frame*> Attributor::stack_of(const protocol::Sample& sample, const KnownFrames& known) {
+  std::vector<const profile::Frame*> stack;
+  for (auto frame = known.rbegin(); frame != known.rend(); ++frame) {
+    const std::vector<const profile::Frame*>& frames = (*frame)->frames;
+    // Of our own frames, only the wrapper that the program called says anything of the program.
+    const bool is_ours = is_runtime(frames.front()->binary);
+    if (is_ours && sample.in_call != 0 &&
+        std::all_of(frame, known.rend(), [](auto* inner) { return is_runtime(inner->frames.front()->binary); })) {
+      stack.push_back(frames.front());
+      break;
+    }
+    if (!is_ours) stack.insert(stack.end(), frames.begin(), frames.end());
+  }
+  return stack;
+}
+
+Wait Attributor::wait_of(const protocol::Sample& sample, const KnownFrames& known) {
+  const std::vector<const profile::Frame*> stack = stack_of(sample, known);
+  const auto line = std::find_if(stack.rbegin(), stack.rend(), [](auto* frame) { return frame->is_in_scope(); });
+  return {origins_.find(sample, stack).thread, line != stack.rend() ? *line : nullptr,
+          line != stack.rbegin() ? stack.back() : nullptr, sample.weight};
+}
+
 Attribution Attributor::attribute(const protocol::Sample& sample) {
   const KnownFrames& known = code_.learn(sample.stack());
+  if (sample.waited_for_peer != 0) return {.wait = wait_of(sample, known)};
   Attribution attribution{.sample = {.weight = sample.weight,
                                      .waited = sample.wait != protocol::WaitClass::kNone && sample.blocked != 0,
                                      .was_idle = sample.wait == protocol::WaitClass::kTimeout}};
@@ -64,19 +88,9 @@ Attribution Attributor::attribute(const protocol::Sample& sample) {
     for (const TargetId target : span->with_callees) count(target, frames, result);
     if (frame > 0 && span->leaf_call) targets_.reveal(*span->leaf_call);
   });
-  if (attribution.kind == StackKind::kSpinning) return attribution;
+  if (attribution.kind == StackKind::kSpinning) return {.wait = wait_of(sample, known)};
 
-  for (auto frame = known.rbegin(); frame != known.rend(); ++frame) {
-    const std::vector<const profile::Frame*>& frames = (*frame)->frames;
-    // Of our own frames, only the wrapper that the program called says anything of the program.
-    const bool is_ours = is_runtime(frames.front()->binary);
-    if (is_ours && sample.in_call != 0 &&
-        std::all_of(frame, known.rend(), [](auto* inner) { return is_runtime(inner->frames.front()->binary); })) {
-      result.stack.push_back(frames.front());
-      break;
-    }
-    if (!is_ours) result.stack.insert(result.stack.end(), frames.begin(), frames.end());
-  }
+  result.stack = stack_of(sample, known);
   const Origin origin = origins_.find(sample, result.stack);
   result.stack.insert(result.stack.begin(), {origin.process, origin.thread});
   for (const TargetId target : origin.targets) count(target, sample.stack(), result);

@@ -10,6 +10,7 @@ struct Attribution {
   protocol::StackKind kind = protocol::StackKind::kOutOfScope;
   Sample sample;
   const OpenBinary* binary = nullptr;  // The one that the sample's whereabouts name.
+  std::optional<Wait> wait;            // In place of the sample, if its thread waited or spun for another.
 };
 
 class Attributor {
@@ -26,6 +27,8 @@ class Attributor {
   using KnownFrames = std::vector<const CodeMap::Known*>;
 
   void count(TargetId target, std::span<const protocol::CodeAddress> frames, Sample& sample);
+  static std::vector<const profile::Frame*> stack_of(const protocol::Sample& sample, const KnownFrames& known);
+  Wait wait_of(const protocol::Sample& sample, const KnownFrames& known);
   void locate(const protocol::Sample& sample, const KnownFrames& known, Attribution& attribution);
 
   const Options& options_;

@@ -89,16 +89,20 @@ News LocalProgram::poll(Instant until) {
   check_standstill(is_held_up ? 0ns : elapsed);
   wait_finder_.look(time);
   breakpoints_.watch_silent_latencies(meter_);
-  return {samples_, is_held_up ? elapsed : 0ns, goes_on, session_.is_slice_abandoned()};
+  return {samples_, waits_, is_held_up ? elapsed : 0ns, goes_on, session_.is_slice_abandoned()};
 }
 
 void LocalProgram::take_samples(Instant time) {
   samples_.clear();
+  waits_.clear();
   for (protocol::Sample& sample : session_.take_samples()) {
     sample.weight = std::min(sample.weight, time - resumed_ + kLongestTick);  // A wait may have spanned a stop.
     Attribution attribution = attributor_.attribute(sample);
     session_.learn(sample, attribution.sample.targets);
-    if (attribution.kind == protocol::StackKind::kSpinning) continue;  // Waiting, as if it were blocked.
+    if (attribution.wait) {
+      waits_.push_back(*attribution.wait);
+      continue;
+    }
     const bool is_in_scope = attribution.kind == protocol::StackKind::kInScope || !attribution.sample.whereabouts;
     (is_in_scope ? in_scope_ : out_of_scope_[attribution.binary]) += sample.weight;
     samples_.push_back(std::move(attribution.sample));
@@ -111,7 +115,7 @@ void LocalProgram::check_standstill(Duration elapsed) {
     return growth(before, seen);
   };
   const delay::WorldClock& clock = segments_.ledger().clock;
-  const Duration asked = scaled(grown(target_time_, clock.target_time()), session_.speedup()) +
+  const Duration asked = scaled(grown(target_time_, clock.target_time()), std::max(session_.speedup(), 0.0)) +
                          grown(trap_time_, breakpoints_.time_lost(meter_));
   if (standstill_.stopped_too_long(elapsed, grown(stopped_, clock.stopped()), asked)) session_.abandon_slice();
 }

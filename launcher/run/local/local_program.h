@@ -63,6 +63,7 @@ class LocalProgram final : public Subject {
   StandstillWatch standstill_;
 
   std::vector<Sample> samples_;
+  std::vector<Wait> waits_;
   std::vector<profile::Binary> new_binaries_;
   std::vector<profile::Note> late_errors_;
   Duration in_scope_{};

@@ -136,7 +136,8 @@ void Monitor::show_status() {
   std::string text = fmt::format("causal: {:.0f} s, {} experiments, {} visits",
                                  ratio(real_time() - recorder_.began(), 1s), recording.experiments(), visits);
   const std::vector<analysis::Finding>& findings =
-      recording.findings(recorder_.paced_by(), options_.group ? profile::TargetKind::kGroup : *options_.kinds.begin());
+      recording.estimates(recorder_.paced_by(), options_.group ? profile::TargetKind::kGroup : *options_.kinds.begin())
+          .findings;
   if (!findings.empty() && findings.front().verdict == analysis::Verdict::kGain) {
     const profile::Target& target = findings.front().target;
     const bool by_name = target.kind == profile::TargetKind::kFunction;

@@ -99,11 +99,26 @@ void EndedCall::charge(Duration time, WaitClass wait) {
   if (!charged) account.ran_target(scaled(weight, hit.share));
 }
 
+// During slowdowns the launcher learns from these who waits for whom. Short waits are sampled once they add up.
+void EndedCall::sample_wait_for_peer() {
+  Thread& thread = guard_.thread;
+  const delay::Account& account = guard_.account;
+  if (!account.terms().slows()) return;
+  thread.unsampled_waits += std::min(time_.blocked, account.accounted_until() - account.terms().start);
+  if (thread.unsampled_waits < scaled(sampling_period(thread), 0.5 + thread.next_random()) ||
+      account.accounted_until() < process.last_wait_sample.get() + tuning::kLeastTimePerWaitSample)
+    return;
+  process.last_wait_sample.set(account.accounted_until());
+  take_sample(guard_, registers_ != nullptr ? *registers_ : unwind::current_registers(),
+              {.weight = std::exchange(thread.unsampled_waits, 0ns), .in_call = true, .waited_for_peer = true});
+}
+
 void EndedCall::account_for(WaitClass wait) {
   delay::Account& account = guard_.account;
   if (blocked()) guard_.thread.children = 0;
   if (blocked() && wait == WaitClass::kNone) {
     account.waited_for_peer(time_.blocked);
+    sample_wait_for_peer();
   } else {
     charge(time_.on_cpu + time_.blocked, wait);
   }

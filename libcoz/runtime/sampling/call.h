@@ -62,6 +62,7 @@ class EndedCall {
  private:
   void account_for(protocol::WaitClass wait);
   void charge(Duration time, protocol::WaitClass wait);
+  void sample_wait_for_peer();
 
   Guard guard_;
   delay::Site site_;

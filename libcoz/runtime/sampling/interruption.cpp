@@ -53,7 +53,8 @@ bool pay_in_handler(Guard& guard) {
   const Duration period = account.period();
   const Duration before = account.cpu_time();
   if (account.has_earned() && !process.orders->has_cpu_quota) {
-    pay_exactly(guard, (account.debt() + period / 2) / period * period);
+    // A hold that was paid ahead would make the other threads pause.
+    pay_exactly(guard, (account.debt() + period / (account.terms().slows() ? 16 : 2)) / period * period);
   } else {
     pay(guard);
     thread.next_sample_weight = period - (account.cpu_time() - before) % period;
@@ -92,7 +93,7 @@ bool on_sample(Guard& guard, bool is_tick, const ucontext_t& context) {
   if (is_tick || !thread.timer.is_running()) enrol_standard_streams();
   account.commit();
   const bool is_main_sampler = is_tick != thread.events.is_sampling();
-  bool took_long = is_main_sampler && pay_in_handler(guard);
+  bool took_long = (is_main_sampler || (account.terms().slows() && account.has_earned())) && pay_in_handler(guard);
   if (is_main_sampler && needs_new_events(thread)) {
     open_perf_events(guard);
     account.commit();

@@ -56,7 +56,8 @@ void pause_while_owing(Guard& guard, Debt debt, const Manner& manner = {}) {
   account.end_pause(overpaid);
   // A nap always lasts too long. Were the excess taken off the world's clock, every other sleeper would owe it, and
   // would add an excess of its own. So it is set against this thread's next debt.
-  if (napped) account.prepay(std::min(overpaid, 3 * tuning::kTimerSlack));
+  // Holds may be as short as their excess, so that is set against the next too.
+  if (napped || account.terms().slows()) account.prepay(std::min(overpaid, 3 * tuning::kTimerSlack));
   if (account.terms().slice == slice && owed > 2 * process.tick) process.ledger->abandoned_slice.set(slice);
 }
 

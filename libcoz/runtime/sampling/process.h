@@ -13,6 +13,7 @@ struct Process {
   Relaxed<bool> may_use_perf;
   Relaxed<bool> sandboxed;  // Any system call of ours might now kill it.
   Relaxed<int> perf_threads;
+  Relaxed<Instant> last_wait_sample;
   Relaxed<long> timers_left;  // Each takes one of the user's queued signals.
 };
 

@@ -46,6 +46,7 @@ void send(Thread& thread, const SampleContext& context) {
   sample.wait = context.wait;
   sample.in_call = context.in_call;
   sample.blocked = context.blocked;
+  sample.waited_for_peer = context.waited_for_peer;
   sample.program = own_executable();
   sample.thread = {process.id, thread.id};
   if (thread.samples++ % kSamplesPerName == 0) sample.thread_kind = kind_of(thread);

@@ -12,6 +12,7 @@ struct SampleContext {
   protocol::WaitClass wait = protocol::WaitClass::kNone;
   bool in_call = false;
   bool blocked = false;
+  bool waited_for_peer = false;
 };
 
 delay::Hit take_sample(Guard& guard, const unwind::Registers& registers, const SampleContext& context);

@@ -68,6 +68,7 @@ struct Thread {
   Instant on_cpu_since;
   long device_waits = 0;
   Duration call_time_to_next_sample{};
+  Duration unsampled_waits{};  // For other threads.
   Duration next_sample_weight{};
   Duration cpu_time_at_sample{};
   Duration cpu_time_at_lost_sample{};

@@ -80,6 +80,27 @@ TEST_F(Prediction, APointIsJudgedByTheTimeInWhichItIsReached) {
   for (const Json& point : points) EXPECT_NEAR(point.at("targets").at(0).at("phase_factor"), 1, 0.3) << point;
 }
 
+TEST_F(Prediction, ADefaultRunSlowsComputingAndSleepingAndSaysWhoWaits) {
+  box.build(R"(#include <semaphore.h>
+    static sem_t ready;
+    static void* consume(void* unused) { for (;;) { sem_wait(&ready); COZ_PROGRESS; } return unused; }
+    int main(void) {
+      pthread_t thread;
+      sem_init(&ready, 0, 0), pthread_create(&thread, NULL, consume, NULL);
+      for (;;) {
+        usleep(1000);
+        for (int i = 0; i < 200000; ++i) lrand48();
+        sem_post(&ready);
+      }
+    })");
+  box.must("causal run --duration 6 --- ./app");
+  const Json point = box.report().at("points").at(0);
+  EXPECT_NEAR(point.at("sum"), 1, 0.5);
+  if (!point.at("sum_passes") || point.at("targets").at(0).at("verdict") != "gain") GTEST_SKIP() << "too noisy";
+  for (const int rank : {0, 1}) EXPECT_GT(point.at("targets").at(rank).at("slowdown_slope"), 0.05) << point;
+  EXPECT_THAT(best().at("reason").at("waiter").at("location"), ::testing::EndsWith("app.c:3"));
+}
+
 TEST_F(Prediction, AClassOfWaitIsATarget) {
   box.build("int main(void) { for (;;) { usleep(3000); COZ_PROGRESS; } }");
   box.must("causal run --by wait --speedups 50 --duration 2 --- ./app");

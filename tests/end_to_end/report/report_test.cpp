@@ -65,6 +65,17 @@ TEST_F(ReportCommand, ReadsVersionOneWithStacks) {
             "main 738\nmain;parse;spin 1497714\nmain;reply;spin 498157\n");
 }
 
+TEST_F(ReportCommand, ReadsVersionOneWithSlowdowns) {
+  const Json lines = report("version-1.slowdowns.jsonl");
+  EXPECT_NEAR(lines["points"][0]["sum"].get<double>(), 1, 0.15);
+  EXPECT_NEAR(entry(lines, "app.c:8")["slowdown_slope"].get<double>(), 0.75, 0.1);
+  EXPECT_NEAR(entry(lines, "app.c:9")["slowdown_slope"].get<double>(), 0.25, 0.05);
+  const std::string text = sandbox_.must("COLUMNS=140 causal report version-1.slowdowns.jsonl");
+  EXPECT_THAT(text, HasSubstr("Confirmed: really slowing it says"));
+  EXPECT_THAT(text, HasSubstr("thread app:consume waits for it in sem_wait at app.c:3"));
+  EXPECT_THAT(text, HasSubstr("The experiments cost the program"));
+}
+
 TEST_F(ReportCommand, ATreeShortensAMethodToItsTypeAndName) {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"app::Parser<std::pair<int, int> >::run<char>", "Parser::run"},

@@ -178,9 +178,9 @@ TEST(Analysis, ASpeedupOfTheTailAloneMovesOnlyTheHighPercentiles) {
   for (int i = 0; i < 20; ++i) {
     const int tail = i % 2 == 0 ? 9000 : 4500;
     text += fmt::format(
-        "experiment\tselected=a.c:1\tspeedup={}\tduration=1000000\trun=r\nlatency-point\tname=op\tarrivals=100\t"
+        "experiment\tselected=a.c:1\tspeedup={}\tduration={}\trun=r\nlatency-point\tname=op\tarrivals=100\t"
         "departures=100\ttotal={}\thistogram=1000,97,{},3\tdifference=0\n",
-        i % 2 * 0.5, 97'000 + 3 * tail, tail);
+        i % 2 * 0.5, 97'000 + 3 * tail, 97'000 + 3 * tail, tail);
   }
   const Finding finding = analysed(text).points.at(0).targets.at(0);
   EXPECT_NEAR(finding.curve.at(1).gain.value, 13.5 / 124, 1e-6);

@@ -16,7 +16,7 @@ TEST(Recording, ThreadsWhoseWaitsTimeOutAreNotBusy) {
   std::vector<Sample> samples(100, {.weight = 5ms, .waited = true, .was_idle = true});
   samples.push_back({.weight = 5ms});
   samples.push_back({.weight = 5ms, .waited = true});
-  recording.add(samples, 5ms);
+  recording.add({samples}, 5ms);
   EXPECT_DOUBLE_EQ(recording.busy_threads(), 2);
 }
 

@@ -41,7 +41,10 @@ TEST(Watchdog, BacksOffFurtherWhileOverrunsKeepComing) {
 
 class OneTarget : public ::testing::Test {
  protected:
-  OneTarget() { recording.add(std::vector<Sample>(100, {{targets.find_or_add({})}, 1ms}), 100ms); }
+  OneTarget() {
+    const std::vector<Sample> samples(100, {{targets.find_or_add({})}, 1ms});
+    recording.add({samples}, 100ms);
+  }
 
   Options options;
   Targets targets;

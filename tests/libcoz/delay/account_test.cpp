@@ -36,6 +36,17 @@ TEST_F(OneAccount, APreemptedThreadIsCreditedOnlyWithWhatPassedMeanwhile) {
   EXPECT_EQ(account.debt(), 70us);
 }
 
+TEST_F(OneAccount, ASlowedThreadIsHeldForWholePeriodsAndStopsNoOther) {
+  account.set_terms({SliceId{2}, -0.25});
+  for (int sample = 1; sample <= 40; ++sample) {
+    account.sampled(500us, {.share = 1});
+    account.commit();
+    EXPECT_EQ(account.debt() % 500us, 0ns);
+    EXPECT_LE(std::chrono::abs(account.debt() - sample * 125us), 250us);
+  }
+  EXPECT_EQ(clock->stopped(), 0ns);
+}
+
 TEST_F(OneAccount, LateInAStretchOnlyABandThatTheTargetFillsIsChargedByRate) {
   Rate& rate = rates->rates[RateTable::first_place(Site{1})];
   const int full = band_of(3ms), mixed = band_of(6ms);

@@ -44,9 +44,10 @@ TEST_F(Membership, ALineHasOnlyTheSamplesThatItOwns) {
   EXPECT_EQ(hit({5, 11}).share, 0);
 }
 
-TEST_F(Membership, AFunctionHasItsCalleesAndTheLargestSpeedupWins) {
+TEST_F(Membership, AFunctionHasItsCalleesAndTheFirstTargetWins) {
   EXPECT_EQ(hit({5, 25}).share, 0.25);
-  EXPECT_EQ(hit({5, 25}, WaitClass::kSleep).share, 0.5);
+  EXPECT_EQ(hit({5, 25}, WaitClass::kSleep).share, 0.25);
+  EXPECT_EQ(hit({5}, WaitClass::kSleep).share, 0.5);
   EXPECT_EQ(hit({11, 25}, WaitClass::kSleep).share, 1);
 }
 
