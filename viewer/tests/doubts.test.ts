@@ -1,4 +1,4 @@
-// What the page says of withheld verdicts, builds and time with no line.
+// What the page says of checks, withheld verdicts, builds and time with no line.
 import { beforeAll, expect, test } from "vitest";
 import { simulatedProfile } from "../scripts/simulated_profile";
 import type { Report } from "../src/model/report";
@@ -48,4 +48,27 @@ test("it names the build that it shows, lists the others, and accounts for time 
   await textOf(page.locator(".build")).toBe("Build 2 (O3) of 2, the latest");
   await textOf(page.getByLabel("Builds and loads").locator("td:first-child")).toBe("1 |2 (O3), shown ");
   await textOf(page.getByLabel("Time with no line").locator("td")).toBe("libz.so deflate|No debug information|40%");
+});
+
+test("it shows both methods' figures, who waits, and what the whole check found", async () => {
+  const page = await openEdited((report) => {
+    const [point] = report.points;
+    const [best] = point?.targets ?? [];
+    Object.assign(point ?? {}, { sum: 1.6, sum_passes: false, lags: [{ thread: "db:compact", state: "open" }] });
+    Object.assign(best ?? {}, {
+      ...{ best_speedup: 0.5, slowdown_slope: 0.8, speedup_gain: 0.2, check: "at-most" },
+      reason: {
+        thread: "db:main",
+        waiter: { thread: "db:<b>", location: "queue.c:9", call: "sem_wait" },
+        next_limit: { location: "parse.c:4" },
+      },
+    });
+  });
+  await textOf(page.locator(".checked")).toBe(
+    "Not confirmed: really slowing it says 40%, and virtual speedups say 20%. The first is the most that it can gain. " +
+      "It runs in thread db:main, and thread db:<b> waits for it in sem_wait at queue.c:9. The next limit is parse.c:4.",
+  );
+  expect(await page.getByLabel("Ranking").innerText()).toContain("at most 40%");
+  expect(await page.getByLabel("Doubts").innerText()).toMatch(/add up to 160%.*\n.*db:compact may matter/);
+  await expectAccessible(page);
 });

@@ -101,7 +101,7 @@ test("a plot saves as SVG and PNG, and the table as CSV", async () => {
   const png = await saved(page, button(page, "Save PNG"));
   expect([png.toString("latin1", 1, 4), png.readUInt32BE(16)]).toEqual(["PNG", 1600]);
   const csv = (await saved(page, button(page, "Save CSV"))).toString().split("\r\n");
-  expect(csv[1]).toMatch(/^"op",1,"server.cpp:6","parse","gain",0\.[23].*,"throughput",$/);
+  expect(csv[1]).toMatch(/^"op",1,"server.cpp:6","parse","gain",0\.[23].*,"throughput",,$/);
 });
 
 test("names and source text stay text", async () => {

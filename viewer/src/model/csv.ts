@@ -36,7 +36,16 @@ const BEFORE_COLUMNS = ["location", "slope", "verdict", "best_gain", "best_gain_
 export function targetsCsv(point: Point, rows: Ranked[]): string {
   const before = point.before ? BEFORE_COLUMNS : [];
   return toCsv([
-    ["point", "rank", ...COLUMNS, ...before.map((column) => `before_${column}`), "doubt", "point_kind", "host"],
+    [
+      "point",
+      "rank",
+      ...COLUMNS,
+      ...before.map((column) => `before_${column}`),
+      "doubt",
+      "point_kind",
+      "host",
+      "check",
+    ],
     ...rows.map(({ rank, target }) => [
       point.name,
       rank,
@@ -45,6 +54,7 @@ export function targetsCsv(point: Point, rows: Ranked[]): string {
       target.doubt,
       point.kind,
       point.host,
+      target.check,
     ]),
   ]);
 }

@@ -35,8 +35,21 @@ const finding = {
   curve,
 };
 
+/** Why a target matters. The waiter is where waits grow most when it is slowed. */
+const reason = v.object({
+  thread: v.string(),
+  waiter: v.nullish(v.object({ thread: v.string(), location: v.string(), call: v.string() })),
+  next_limit: v.nullish(v.object({ location: v.string() })),
+});
+
 const target = v.object({
   ...finding,
+  /** By real slowdowns alone. */
+  slowdown_slope: maybeNumber,
+  /** By virtual speedups alone, at `best_speedup`. */
+  speedup_gain: maybeNumber,
+  check: v.nullish(v.picklist(["confirmed", "at-most", "tied", "disputed"])),
+  reason: v.nullish(reason),
   file: maybeText,
   line: maybeNumber,
   levels_off_at: maybeNumber,
@@ -51,6 +64,9 @@ const target = v.object({
 /** `reason` is a lower-case clause. */
 const doubt = v.object({ id: v.string(), effect: v.picklist(["withholds", "widens"]), reason: v.string() });
 
+/** A thread whose effect may come later than a slice can see. */
+const lag = v.object({ thread: v.string(), state: v.picklist(["open", "ruled-out", "found"]) });
+
 const point = v.object({
   name: v.string(),
   kind: v.picklist(["throughput", "latency"]),
@@ -60,6 +76,12 @@ const point = v.object({
   baseline: maybeNumber,
   baseline_percentiles: byPercentile(v.number()),
   doubts: v.nullish(v.array(doubt)),
+  /** Of the slopes of all the program's parts, which must be about 1. */
+  sum: maybeNumber,
+  sum_passes: v.nullish(v.boolean()),
+  lags: v.nullish(v.array(lag)),
+  /** The share of its speed that the experiments cost the program. */
+  slowed_by: maybeNumber,
   /** Only if the point is reached in just this share of the run. */
   phase: v.nullish(v.object({ share: v.number() })),
   /** Best first. */

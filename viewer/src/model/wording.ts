@@ -1,4 +1,5 @@
 // The page's findings, in words.
+import { checkSentence } from "./checks";
 import { fallsAfterPeak, headlineGain, largestSpeedup } from "./estimate";
 import { duration, gainInterval, percent, signedPercent } from "./format";
 import { clipped, labels, type Namer } from "./names";
@@ -59,6 +60,9 @@ export const KIND_NAMES: Record<Kind, string> = {
   group: "Group",
 };
 
+export const kindsName = (kind: Kind) =>
+  kind === "binary" ? "Binaries" : kind === "process" ? "Processes" : `${KIND_NAMES[kind]}s`;
+
 export type NamedPoint = Pick<Point, "name" | "kind" | "host">;
 
 /** Without `short`, it identifies the point. */
@@ -101,6 +105,7 @@ function gainAnswer(point: Point, best: Target, short: Namer): Answer {
     details: [
       `That is with ${speedup < 1 ? percent(speedup) : "all"} of its time removed${costs}.`,
       bounds ? `The gain's 95% interval is ${bounds}.` : "",
+      checkSentence(best),
       point.phase ? `This point is reached in only ${percent(point.phase.share)} of the run.` : "",
       best.whole_run_gain != null ? `The whole run would gain ${percent(best.whole_run_gain)}.` : "",
     ],
@@ -157,6 +162,7 @@ export function answer(point: Point, kind: Kind, short: Namer, baselineTitle?: s
 export function advice(point: Point, target: Target): string | undefined {
   const reason = reasonToWithhold(point, target);
   if (reason) return `The verdict is withheld, because ${reason}. The points below may be wrong.`;
+  if (target.check === "tied") return "Try it and the other path together, with causal run --together.";
   switch (target.verdict) {
     case "contention":
       return "Making this faster slows the program. It probably competes for a lock or a cache line, or spins: remove the conflict instead.";

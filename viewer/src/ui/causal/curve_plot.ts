@@ -7,6 +7,8 @@ import type { Curve, Kind } from "../../model/report";
 export interface CurvePlot {
   curve: Curve;
   before?: Curve;
+  /** By real slowdowns. It is drawn as a straight line, since they cannot see where a gain ends. */
+  slope?: number;
   /** Where the curve stops rising, and what it does there. */
   knee?: { speedup: number; text: string };
   /** No line is drawn through the points. */
@@ -39,8 +41,13 @@ function spacedOut(curve: Curve, gap: number): Curve {
 }
 
 export function curvePlot(plot: CurvePlot, width: number): Plot.PlotOptions {
-  const { curve, before = [], knee, unjoined, marked, colour } = plot;
-  const [low, high] = gainRange([curve, before]);
+  const { curve, before = [], slope, knee, unjoined, marked, colour } = plot;
+  const sloped =
+    slope === undefined
+      ? []
+      : [0, knee?.speedup ?? 1].map((speedup) => ({ speedup, gain: slope * speedup, experiments: 0 }));
+  const measured = curve.some(({ experiments }) => experiments > 0) ? curve : [];
+  const [low, high] = gainRange([curve, before, sloped]);
   const x = "speedup";
   const y = (point: { gain: number }) => Math.max(low, Math.min(high, point.gain));
   const offScale = (point: Measured) => y(point) !== point.gain;
@@ -80,9 +87,10 @@ export function curvePlot(plot: CurvePlot, width: number): Plot.PlotOptions {
       Plot.ruleX(knees, { x, stroke: quiet, strokeDasharray: "2 3" }),
       Plot.text(knees, { x, text: "text", frameAnchor: "top", dy: -13, fill: quiet }),
       Plot.line(before, { x, y, stroke: quiet, strokeDasharray: "6 4", strokeWidth: 1.5 }),
-      Plot.line(unjoined ? [] : curve, { x, y, stroke: colour, strokeWidth: 2 }),
+      Plot.line(sloped, { x, y, stroke: colour, strokeDasharray: "6 4", strokeWidth: 1.5 }),
+      Plot.line(unjoined ? [] : measured, { x, y, stroke: colour, strokeWidth: 2 }),
       Plot.dot(
-        curve.filter((point) => !offScale(point)),
+        measured.filter((point) => !offScale(point)),
         { x, y, r: 3.5, fill: colour, stroke: "var(--card)" },
       ),
       Plot.text(curve.filter(offScale), { x, y, text: (p: Measured) => (p.gain < 0 ? "▼" : "▲"), fill: colour }),

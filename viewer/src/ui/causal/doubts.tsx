@@ -1,14 +1,16 @@
 // What the report doubts about a point. It is never folded away.
+import { wholeWarnings } from "../../model/checks";
 import type { Point } from "../../model/report";
 import { doubtSentence } from "../../model/wording";
 
 export function Doubts({ point }: { point: Point }) {
-  if (!point.doubts?.length) return null;
+  const sentences = [...(point.doubts ?? []).map(doubtSentence), ...wholeWarnings(point)];
+  if (sentences.length === 0) return null;
   return (
     <div class="notice doubts" role="note" aria-label="Doubts">
       <ul>
-        {point.doubts.map((doubt) => (
-          <li>{doubtSentence(doubt)}</li>
+        {sentences.map((sentence) => (
+          <li>{sentence}</li>
         ))}
       </ul>
     </div>

@@ -7,7 +7,7 @@ import { pointNames, shortNames } from "../../model/names";
 import { firstToShow, ranked, SORTS } from "../../model/ranking";
 import type { Report } from "../../model/report";
 import { oneOf } from "../../model/view";
-import { answer, costName, KIND_NAMES, pointLabel } from "../../model/wording";
+import { answer, costName, kindsName, pointLabel } from "../../model/wording";
 import { Segments } from "../controls";
 import { Headline } from "../headline";
 import { Notes, Runs } from "../runs";
@@ -63,7 +63,7 @@ function ReportPage({ content, report, viewing }: Props & { report: Report }) {
             <Segments
               label="Kind of target"
               value={report.by}
-              options={content.reports.map(({ by }) => [by, `${KIND_NAMES[by]}s`])}
+              options={content.reports.map(({ by }) => [by, kindsName(by)])}
               onChange={(by) => change({ by, target: undefined, speedup: undefined })}
             />
           )}
@@ -105,6 +105,8 @@ function ReportPage({ content, report, viewing }: Props & { report: Report }) {
             runs={report.runs}
             anonymous={content.anonymous}
             more={[
+              ["Cost", point?.slowed_by == null ? "" : `The experiments took ${percent(point.slowed_by)} of its speed`],
+              ["Check", point?.sum == null ? "" : `All slopes add up to ${percent(point.sum)}`],
               ["Unattributed", unattributed ? `${percent(unattributed)} of samples fell on no profiled line` : ""],
             ]}
           />

@@ -1,4 +1,5 @@
 // The selected target: its plot, the slider, its figures and its source.
+import { checkSentence, reasonSentence } from "../../model/checks";
 import { estimateAt, fallsAfterPeak, largestSpeedup, targetEstimate } from "../../model/estimate";
 import { counted, decimal, gainInterval, interval, percent, signedPercent, whole } from "../../model/format";
 import { clipped, labels, type Namer } from "../../model/names";
@@ -79,8 +80,10 @@ function kneeOf(target: Target): CurvePlot["knee"] {
   return speedup == null ? undefined : { speedup, text: "levels off" };
 }
 
-function legendOf({ curve, colour, marked, before }: CurvePlot): Key[] {
-  const legend: Key[] = [{ name: "measured n times", shape: "dot", colour }];
+function legendOf({ curve, colour, marked, before, slope }: CurvePlot): Key[] {
+  const legend: Key[] = [];
+  if (curve.some(({ experiments }) => experiments > 0)) legend.push({ name: "measured n times", shape: "dot", colour });
+  if (slope !== undefined) legend.push({ name: "by real slowdowns", shape: "dashes", colour });
   if (curve.some(({ speedup, low }) => speedup > 0 && low != null))
     legend.push({ name: "95% interval", shape: "band", colour });
   if (marked) legend.push({ name: "prediction", shape: "ring", colour: "var(--text)" });
@@ -113,6 +116,7 @@ export function TargetDetail({ point, pointName, target, sources, short, viewing
   const plot: CurvePlot = {
     curve,
     before: mean ? target.before?.curve : undefined,
+    slope: mean && !target.doubt ? (target.slowdown_slope ?? undefined) : undefined,
     knee: mean ? kneeOf(target) : undefined,
     marked: unproven || estimate?.low == null ? undefined : estimate,
     colour: unproven || !mean ? "var(--quiet)" : target.verdict === "contention" ? "var(--loss)" : "var(--gain)",
@@ -122,6 +126,7 @@ export function TargetDetail({ point, pointName, target, sources, short, viewing
   const doubt = reasonToWithhold(point, target);
   const judged = mean || doubt !== undefined;
   const remark = judged ? advice(point, target) : `Only the mean has a verdict. Judge ${metric} by its intervals.`;
+  const checked = [checkSentence(target), reasonSentence(target, short)].filter(Boolean).join(" ");
   const source = sources.find(({ file }) => file === target.file);
   const margin = (line: number) => {
     const there = point.targets.find((each) => each.line === line && each.file === target.file);
@@ -144,6 +149,7 @@ export function TargetDetail({ point, pointName, target, sources, short, viewing
         )}
         {judged && <Verdict target={target} />}
       </div>
+      {checked && <p class="checked">{checked}</p>}
       {remark && <p class={target.doubt ? "notice" : "quiet"}>{remark}</p>}
       {mean && point.before && <Comparison target={target} short={short} />}
       <Figure

@@ -1,5 +1,6 @@
 // The ranking, with a small curve for each target.
 import { useMemo } from "preact/hooks";
+import { briefCheck } from "../../model/checks";
 import { targetsCsv } from "../../model/csv";
 import { headlineGain, sharedRange } from "../../model/estimate";
 import { gainInterval, percent, signedPercent } from "../../model/format";
@@ -23,7 +24,12 @@ const SORT_NAMES: Record<Sort, string> = {
 
 function SmallCurve({ target, range: [low, high] }: { target: Target; range: [number, number] }) {
   const y = (gain: number) => 28 - (26 * (Math.max(low, Math.min(high, gain)) - low)) / (high - low);
-  const points = target.curve.map(({ speedup, gain }) => `${2 + speedup * 68},${y(gain)}`);
+  // A few noisy steps say less than the slope does.
+  const isBySlope = target.slowdown_slope != null && !target.check && target.levels_off_at == null;
+  const best = { speedup: target.best_speedup ?? 1, gain: target.best_gain ?? 0 };
+  const points = (isBySlope ? [{ speedup: 0, gain: 0 }, best] : target.curve).map(
+    ({ speedup, gain }) => `${2 + speedup * 68},${y(gain)}`,
+  );
   return (
     <svg class={`small-curve ${toneOf(target)}`} viewBox="0 0 72 30" aria-hidden="true">
       <line x1="2" x2="70" y1={y(0)} y2={y(0)} />
@@ -38,13 +44,14 @@ export function Gain({ target, scale }: { target: Target; scale: number }) {
     const bounds = !target.doubt && gainInterval(target.best_gain_low, target.best_gain_high);
     return (
       <span class="unproven">
-        <Verdict target={target} /> <small>{bounds}</small>
+        <Verdict target={target} /> <small>{target.check === "tied" ? briefCheck(target) : bounds}</small>
       </span>
     );
   }
   return (
     <Bar share={gain / scale} tone={toneOf(target)}>
       <b>{signedPercent(gain)}</b> {target.verdict === "contention" && <Verdict target={target} />}
+      {target.check && <small>{briefCheck(target)}</small>}
     </Bar>
   );
 }
