@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds SQLite from Debian's source package, profiles a multi-threaded insert load on it, and makes a report and a page.
+# Builds SQLite from Debian's source package, profiles an import into it, and makes a report and a page.
 # Usage: sqlite.sh path/to/causal [SECONDS]
 set -euo pipefail
 
@@ -18,9 +18,9 @@ fi
 cd sqlite3
 [[ -f sqlite3.c ]] || { ./configure --disable-tcl && make sqlite3.c; } >/dev/null
 [[ -f unchanged.o ]] || cc -O2 -g -c sqlite3.c -o unchanged.o
-cc -O2 -g -pthread -I. -I"$tree/include" "$here/sqlite_inserts.c" unchanged.o -o inserts -lm
+cc -O2 -g -pthread -I. -I"$tree/include" "$here/sqlite_import.c" unchanged.o -o import -lm
 
 rm -f profile.jsonl
-"$causal" run --duration "${2:-20}" --- ./inserts 2>/dev/null
+"$causal" run --duration "${2:-30}" --- ./import 2>/dev/null
 "$causal" report
 "$causal" plot --no-browser -o "$PWD/profile.html"
