@@ -38,7 +38,7 @@ constexpr auto kRules = std::to_array<DoubtRule>({
      kNamedLatencies},
 
     {"restless", "threads wake each other every few microseconds", kWidens, {0.02}, {0.01, 0.6}, 0.25},
-    {"lock-fight", "threads fight over a lock", kWidens, {0.05, 0.1}, {0.01}, 0.3},
+    {"lock-fight", "threads fight over a lock", kWidens, {0.05, 0.1}, {0.01}, 0.3, kAll, true},
     {"lock-waits", "threads often sleep at a lock", kWidens, {0.02}, {0.01, 0.2}, 0.1},
     {"spinning", "threads spin for less than a sample at a time", kWidens, {0.02}, {0.01, 0.1}},
     {"queued", "more threads were ready than there are processors", kWidens, {0.02}, {0.01, 0.05}},

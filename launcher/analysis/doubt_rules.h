@@ -26,6 +26,9 @@ struct DoubtRule {
   Reach above = {};
   double of_slopes = 0;  // The share by which it reaches to each side of a gain from slowdowns, in place of those two.
   Scope scope = Scope::kAll;
+  // Holds relieve its cause just as pauses do, so the two methods agree on the same error. That error is large if the
+  // slopes add up to less than the whole.
+  bool misleads_both_methods = false;
 };
 
 // How much a machine's speed may differ between runs that are not interleaved.

@@ -114,14 +114,20 @@ void Doubts::apply(PointReport& point, const Series& series, double stalled_shar
   std::vector<DoubtRule> rules = rules_for(series);
   if (stalled_share >= tuning::kNotableStalls) rules.emplace_back(*doubt_rule("stalls")).below.share = stalled_share;
 
+  const bool falls_short = point.sum && point.sum->sum.interval && point.sum->sum.interval->high < 1;
+  for (DoubtRule& rule : rules) {
+    if (!rule.misleads_both_methods || !falls_short) continue;
+    // A gain may then be nothing at all, or twice what was measured.
+    rule.effect = Effect::kWithholdsGains;
+    rule.below.share = rule.above.share = rule.of_slopes = 1;
+  }
+
   std::vector<DoubtRule> of_slopes = rules;
   for (DoubtRule& rule : of_slopes) rule.below = rule.above = {0, rule.of_slopes};
-  for (Finding& finding : point.targets) weigh(finding, finding.slowdown ? of_slopes : rules);
-  // A hold relieves the fight just as a pause does, so the two methods would agree on the same error.
-  if (std::ranges::find(rules, "lock-fight", &DoubtRule::id) != rules.end()) {
-    for (Finding& finding : point.targets) {
-      if (finding.check == Check::kConfirmed) finding.check = Check::kNone;
-    }
+  const bool can_confirm = std::ranges::none_of(rules, &DoubtRule::misleads_both_methods);
+  for (Finding& finding : point.targets) {
+    weigh(finding, finding.slowdown ? of_slopes : rules);
+    if (!can_confirm && finding.check == Check::kConfirmed) finding.check = Check::kNone;
   }
   for (const DoubtRule& rule : rules) {
     point.doubts.push_back({std::string(rule.id), std::string(rule.reason), rule.effect != Effect::kWidens});

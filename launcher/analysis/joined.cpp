@@ -89,7 +89,7 @@ std::vector<Judgement> join_methods(const profile::Profile& profile, const Serie
       add_lag(finding.best_gain, finding.best_speedup, lag, slope.activities);
       add_lag(finding.slope, 1, lag, slope.activities);
       // Neither method's slices saw that effect, so their agreement is worth nothing.
-      if (lag.late_slope.value > 0 || (lag.state == Lag::State::kOpen && lag.thread == slope.thread))
+      if (lag.adds_to_gains() || (lag.state == Lag::State::kOpen && lag.thread == slope.thread))
         finding.check = Check::kNone;
     }
     // A target that was not sped up gets a straight line, with no experiments on it.

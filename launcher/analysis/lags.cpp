@@ -148,7 +148,7 @@ void add_lag(Bounded& gain, double speedup, const Lag& lag, const std::map<Targe
   };
   // An effect that is only possible is no reason to doubt the other threads' gains.
   if (!(activity > 0) || (in_thread == 0 && lag.late_slope.value == 0)) return;
-  const double most = in_thread > activity / 2 || lag.late_slope.value > 0 ? late.high : 0;
+  const double most = in_thread > activity / 2 || lag.adds_to_gains() ? late.high : 0;
   gain = {with(gain.value, lag.late_slope.value),
           Interval{std::min(with(gain.interval->low, late.low), with(gain.interval->low, most)),
                    std::max(with(gain.interval->high, late.low), with(gain.interval->high, late.high))}};

@@ -154,6 +154,9 @@ struct Lag {
   State state = State::kOpen;
   Bounded late_slope;            // What the effect adds to its slope.
   profile::Nanoseconds spell{};  // The longest for which it was slowed.
+
+  // The effect was found, or is likely.
+  bool adds_to_gains() const { return late_slope.value > 0; }
 };
 
 // The part of the runs in which a point is reached.
