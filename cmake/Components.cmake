@@ -1,10 +1,19 @@
 # Each folder of the launcher and of the tests declares itself with one of these calls.
 
+# Most of a file's time goes into the headers of libraries, so files are compiled several at a time, unless
+# CMAKE_UNITY_BUILD says otherwise. Private names must therefore differ between the files of one folder.
+function(compile_in_batches target)
+  if(NOT DEFINED CMAKE_UNITY_BUILD)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
+  endif()
+endfunction()
+
 # A static library of every source in this folder, linked against the libraries in the arguments.
 function(launcher_component name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_library(${name} STATIC ${sources})
-  target_link_libraries(${name} PUBLIC launcher_settings fmt::fmt ${ARGN})
+  compile_in_batches(${name})
+  target_link_libraries(${name} PUBLIC launcher_settings ${fmt_library} ${ARGN})
 endfunction()
 
 # A GoogleTest program of every *_test.cpp in this folder. Its name is also its CTest label.
@@ -13,6 +22,7 @@ function(causal_test name)
   cmake_parse_arguments(test ALONE "" "" ${ARGN})
   file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
   add_executable(${name} ${sources})
+  compile_in_batches(${name})
   add_dependencies(test_programs ${name})
   target_link_libraries(${name} PRIVATE test_support ${test_UNPARSED_ARGUMENTS})
   if(NOT CAUSAL_SANITIZE)

@@ -9,8 +9,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 # Folders in one layer do not use each other. docs/architecture.md says what each is for.
 LAYERS = (
-    ("libcoz/include", "libcoz/kernel", "libcoz/delay", "libcoz/unwind"),
-    ("libcoz/loader",),
+    ("libcoz/include", "libcoz/kernel", "libcoz/glibc", "libcoz/delay"),
+    ("libcoz/loader", "libcoz/unwind"),
     ("libcoz/protocol",),
     ("libcoz/runtime", "libcoz/heap", "libcoz/tally"),
     ("launcher/base",),

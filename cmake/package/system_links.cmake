@@ -11,7 +11,7 @@ file(READ "${root}${prefix}/lib/pkgconfig/causal.pc" text)
 string(REPLACE "\${pcfiledir}/../.." "${prefix}" text "${text}")
 file(WRITE "${root}${prefix}/lib/pkgconfig/causal.pc" "${text}")
 
-foreach(path bin/causal lib/cmake/causal lib/cmake/coz-profiler lib/pkgconfig/causal.pc share/doc/causal
+foreach(path bin/causal bin/cargo-causal lib/cmake/causal lib/cmake/coz-profiler lib/pkgconfig/causal.pc share/doc/causal
              share/man/man1/causal.1 share/bash-completion/completions/causal share/zsh/vendor-completions/_causal)
   if(EXISTS "${root}${prefix}/${path}")
     cmake_path(GET path PARENT_PATH folder)

@@ -140,7 +140,7 @@ void analyse_points(const profile::Profile& profile, const Runs& all, const Runs
     Estimates estimates = estimate(profile, series, question.by, chains, doubts.rules_for(series));
     PointReport result{point, host, 0, series.size(), estimates.baseline, baseline_percentiles(series)};
     // A backlog that spells leave behind slows the baselines too.
-    if (std::ranges::none_of(estimates.lags, [](const Lag& lag) { return lag.late_slope.value > 0; }))
+    if (std::ranges::none_of(estimates.lags, [](const Lag& lag) { return lag.adds_to_gains(); }))
       result.slowed_by = slowed_by(series);
     result.sum = estimates.sum;
     result.lags = std::move(estimates.lags);

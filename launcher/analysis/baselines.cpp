@@ -69,7 +69,7 @@ void Baselines::choose_window() {
 }
 
 void Baselines::measure_noise() {
-  struct Scatter {
+  struct Deviations {
     double squares = 0;
     double scale = 0;
     double count = 0;
@@ -81,15 +81,15 @@ void Baselines::measure_noise() {
     }
     double noise() const { return scale > 0 ? std::max(kLeastNoise, squares / scale) : kLeastNoise; }
   };
-  Scatter all;
-  std::map<std::size_t, Scatter> each;
+  Deviations all;
+  std::map<std::size_t, Deviations> each;
   for (std::size_t i = 0; i < baselines_.size(); ++i) {
     const std::optional<Reference> reference = from_the_others(i);
     if (!reference) continue;
     all.add(*baselines_[i], reference->cost, reference->dilution());
     each[baselines_[i]->stream].add(*baselines_[i], reference->cost, reference->dilution());
   }
-  Scatter across;
+  Deviations across;
   for (std::size_t i = 0; i < baselines_.size(); ++i) {
     const std::optional<Reference> reference = blend(pool_, i, i + 1, kWholeStream);
     if (reference) across.add(*baselines_[i], reference->cost, reference->dilution());
@@ -98,7 +98,7 @@ void Baselines::measure_noise() {
   degrees_ = all.count;
   pool_.noise = across.noise();
   for (auto& [id, stream] : streams_) {
-    const Scatter& own = each[id];
+    const Deviations& own = each[id];
     stream.noise = (kPooledNoiseWeight * all.noise() + own.count * own.noise()) / (kPooledNoiseWeight + own.count);
   }
 }

@@ -1,6 +1,6 @@
 #include "analysis/before.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
@@ -82,7 +82,7 @@ void match_by(std::vector<Entry>& before, std::vector<Entry>& now, Key key_of) {
 void match_by_neighbours(std::vector<Entry>& before, std::vector<Entry>& now) {
   std::map<std::pair<std::string_view, long>, Entry*> places;
   for (Entry& entry : before) places[{entry.file, entry.line}] = &entry;
-  const auto sweep = [&](auto begin, auto end, bool needs_anchor) {
+  const auto sweep = [&](const auto& begin, const auto& end, bool needs_anchor) {
     const Entry* anchor = nullptr;
     for (auto entry = begin; entry != end; ++entry) {
       if (anchor != nullptr && anchor->file != entry->file) anchor = nullptr;

@@ -50,6 +50,7 @@ Chains::Chains(const profile::Profile& profile, const Runs& runs, TargetKind kin
   for (const profile::Run* run : runs) {
     const profile::Stacks& stacks = run->stacks;
     std::vector<std::optional<TargetId>> of_frame;
+    of_frame.reserve(stacks.frames.size());
     for (const profile::Frame& frame : stacks.frames)
       of_frame.push_back(frame.is_in_scope() ? index.find(frame) : std::nullopt);
     const std::vector<profile::Nanoseconds> totals = stacks.total_times();

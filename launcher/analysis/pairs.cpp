@@ -10,7 +10,7 @@
 namespace causal::analysis {
 namespace {
 
-constexpr std::size_t kNeighbours = 4;  // Pairs on each side.
+constexpr std::size_t kPairsOnEachSide = 4;
 
 void find_usual_rates(std::span<Pair> pairs, std::size_t neighbours) {
   for (std::size_t i = 0; i < pairs.size(); ++i) {
@@ -37,7 +37,7 @@ void add_pairs(const profile::Run& run, profile::PointId point, bool spells, std
     open.rates[1] = rate;
     pairs.push_back(std::exchange(open, {}));
   }
-  find_usual_rates(std::span(pairs).subspan(first_of_run), spells ? 0 : kNeighbours);
+  find_usual_rates(std::span(pairs).subspan(first_of_run), spells ? 0 : kPairsOnEachSide);
 }
 
 }  // namespace

@@ -8,7 +8,7 @@
 namespace causal::analysis {
 namespace {
 
-constexpr std::ptrdiff_t kNeighbours = 3;  // Baselines on each side.
+constexpr std::ptrdiff_t kBaselinesOnEachSide = 3;
 constexpr std::size_t kFewestToJudge = 5;
 
 struct Relative {
@@ -43,8 +43,9 @@ std::map<std::optional<profile::TargetId>, std::vector<Relative>> relative_costs
     const auto before = std::ranges::lower_bound(baselines, one.when, {}, &Observation::when);
     const auto after = std::ranges::upper_bound(baselines, one.when, {}, &Observation::when);
     std::vector<double> near;
-    for (auto at = before; at != baselines.begin() && before - at < kNeighbours;) near.push_back(cost_of(**--at));
-    for (auto at = after; at != baselines.end() && at - after < kNeighbours;) near.push_back(cost_of(**at++));
+    for (auto at = before; at != baselines.begin() && before - at < kBaselinesOnEachSide;)
+      near.push_back(cost_of(**--at));
+    for (auto at = after; at != baselines.end() && at - after < kBaselinesOnEachSide;) near.push_back(cost_of(**at++));
     if (const double usual = near.size() < 2 ? 0 : quantile(near, 0.5); usual > 0)
       costs[one.is_baseline() ? std::nullopt : std::optional(one.slice->target)].push_back(
           {&one, cost_of(one) / usual});

@@ -120,6 +120,7 @@ Tree tree_of_callers(const Runs& runs, const std::string& location) {
   for (const profile::Run* run : runs) {
     const profile::Stacks& stacks = run->stacks;
     std::vector<bool> is_line;
+    is_line.reserve(stacks.frames.size());
     for (const Frame& frame : stacks.frames) is_line.push_back(frame.is_in_scope() && frame.location() == location);
     std::vector<NodeId> owners(stacks.nodes.size());  // Each stack's innermost frame in scope.
     for (NodeId node = 1; node < stacks.nodes.size(); ++node) {

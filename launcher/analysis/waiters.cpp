@@ -105,7 +105,7 @@ void find_waiters(PointReport& point, const profile::Profile& profile, const Ser
   std::ranges::stable_sort(wanted, std::greater(), [](const RankedTarget* one) {
     return one->check == Check::kTied ? one->slope.value : one->best_gain.value;
   });
-  wanted.resize(std::min(wanted.size(), kMostExplained));
+  if (wanted.size() > kMostExplained) wanted.erase(wanted.begin() + kMostExplained, wanted.end());
   const std::optional<SlowdownModel> model = wanted.empty() ? std::nullopt : SlowdownModel::of(profile, series);
   if (!model) return;
   const std::vector<Waiting> all = gather_waiting(*model);
@@ -122,7 +122,7 @@ void find_waiters(PointReport& point, const profile::Profile& profile, const Ser
     const Waiting* waiter = waiter_for(spread, weight, all, *model);
     // A small target shows too little by itself.
     if (waiter == nullptr && thread) waiter = waiter_for(threads[*thread], weight, all, *model);
-    const auto is_its_lag = [&](const Lag& lag) { return lag.thread == thread && lag.late_slope.value > 0; };
+    const auto is_its_lag = [&](const Lag& lag) { return lag.thread == thread && lag.adds_to_gains(); };
     if (waiter == nullptr && std::ranges::any_of(point.lags, is_its_lag))
       target->reason.reset();  // No slice sees them wait.
     if (waiter == nullptr) continue;

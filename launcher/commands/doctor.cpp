@@ -1,4 +1,7 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <gnu/libc-version.h>
+
+#include <cstring>
 
 #include "base/error.h"
 #include "base/files/installation.h"
@@ -43,12 +46,35 @@ void check_load(Checklist& list) {
              : list.pass(finding);
 }
 
+// What this kernel and this C library lack. docs/install.md has the same list.
+void check_versions(Checklist& list) {
+  if (proc::kernel_is_before("4.17")) {
+    list.warn("this kernel does not tell a thread that was preempted from one that waits",
+              "Predictions are wrong where threads compete for processors. Use Linux 4.18 or later.");
+  }
+  if (proc::cpu_timers_interrupt_calls()) {
+    list.warn("this kernel's CPU timers would interrupt system calls, so only perf events are used",
+              "Time in page faults, and in calls that the runtime does not wrap, goes unsampled.");
+  }
+  if (proc::kernel_is_before("5.13")) {
+    list.warn("this kernel may not let the profiler reach a thread that was started out of its sight",
+              "Few programs have one. A run says so if it meets one at work.");
+  }
+  if (strverscmp(gnu_get_libc_version(), "2.33") < 0) {
+    list.warn(fmt::format("glibc {} does not give its allocator's totals", gnu_get_libc_version()),
+              "`causal heap` counts every block, but cannot say how much more malloc holds.");
+  }
+}
+
 void check_machine(Checklist& list) {
   list.pass(proc::describe_machine());
+  check_versions(list);
   list.pass("the runtime is at " + installed_file("lib/libcoz.so").string());
   const Segments segments(0ns);
   list.pass("shared memory can be made");
   if (const auto refusal = perf::refusal()) {
+    if (proc::cpu_timers_interrupt_calls())
+      return list.fail("perf events are refused: " + refusal->cause, refusal->remedy);
     list.warn("perf events are refused, so CPU timers are used: " + refusal->cause,
               "Predictions are coarser, and --progress does not work. " + refusal->remedy);
     return;

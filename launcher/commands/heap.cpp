@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <memory>
 
@@ -12,7 +12,7 @@
 namespace causal::commands {
 namespace {
 
-struct Options {
+struct HeapFlags {
   std::string output{heap::kDefaultFile};
   std::optional<std::int64_t> sample;
   std::optional<double> interval;
@@ -20,7 +20,7 @@ struct Options {
   symbols::Scope scope;
 };
 
-heap::Plan plan_for(const Options& options, const cli::Words& program) {
+heap::Plan plan_for(const HeapFlags& options, const cli::Words& program) {
   constexpr std::int64_t kLongestPeriod = 1 << 30;
   constexpr double kLongestInterval = 24 * 3600 * 1000;
   if (program.empty()) {
@@ -41,7 +41,7 @@ heap::Plan plan_for(const Options& options, const cli::Words& program) {
   return plan;
 }
 
-int execute(const Options& options, const cli::Words& program) {
+int execute(const HeapFlags& options, const cli::Words& program) {
   if (options.snapshot) {
     if (!program.empty()) {
       throw Error("--snapshot is for a run that has already started",
@@ -67,7 +67,7 @@ int execute(const Options& options, const cli::Words& program) {
 }  // namespace
 
 cli::Command heap() {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<HeapFlags>();
   return {
       .name = "heap",
       .summary = "Record who holds a program's memory, over time",

@@ -1,6 +1,6 @@
 #include "commands/huge_page_trial.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 

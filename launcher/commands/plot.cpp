@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 #include <memory>
@@ -22,7 +22,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Options {
+struct PlotFlags {
   report::Request request;
   cli::Words files;
   std::string by;
@@ -51,7 +51,7 @@ std::string default_input() {
   return only_heap ? std::string(heap::kDefaultFile) : profile;
 }
 
-cli::Words files_read(const Options& options) {
+cli::Words files_read(const PlotFlags& options) {
   cli::Words files = options.request.inputs;
   std::error_code ignored;
   for (const std::string& baseline : options.request.baselines) {
@@ -61,7 +61,7 @@ cli::Words files_read(const Options& options) {
 }
 
 // Coz's --json is followed by the file to write.
-void settle(Options& options) {
+void settle(PlotFlags& options) {
   cli::Words& inputs = options.request.inputs;
   if (!options.json) {
     inputs.insert(inputs.end(), options.files.begin(), options.files.end());
@@ -95,7 +95,7 @@ void settle(Options& options) {
   }
 }
 
-void print_reports(const Options& options) {
+void print_reports(const PlotFlags& options) {
   const std::string& input = options.request.inputs.front();
   const analysis::Report result = options.of_heap ? analysis::Report() : report::build(options.request);
   if (options.json) {
@@ -121,7 +121,7 @@ std::string title_of(const cli::Words& files) {
   return names.empty() ? "" : first_of(names);
 }
 
-void say_what_is_left_out(const Options& options, const page::Page& made) {
+void say_what_is_left_out(const PlotFlags& options, const page::Page& made) {
   if (!made.changed.empty()) {
     terminal::print_warning(
         fmt::format("the source has changed since the run, and is not quoted: {}", first_of(made.changed)),
@@ -144,7 +144,7 @@ void say_what_is_left_out(const Options& options, const page::Page& made) {
   terminal::print_note(fmt::format("the page numbers the hosts, unless --run-details is given: {}", key));
 }
 
-page::Page make_page(const Options& options) {
+page::Page make_page(const PlotFlags& options) {
   page::Content content{.title = title_of(options.request.inputs),
                         .baseline_title = title_of(options.request.baselines),
                         .trusts_sources = options.trust_sources,
@@ -162,7 +162,7 @@ page::Page make_page(const Options& options) {
 }
 
 // Returns the page's absolute path.
-std::string write_page(const Options& options, const page::Page& made) {
+std::string write_page(const PlotFlags& options, const page::Page& made) {
   const cli::Words& inputs = options.request.inputs;
   const fs::path path = !options.output.empty()
                             ? fs::path(options.output)
@@ -173,7 +173,7 @@ std::string write_page(const Options& options, const page::Page& made) {
   return fs::absolute(path).lexically_normal();
 }
 
-int execute(Options& options) {
+int execute(PlotFlags& options) {
   settle(options);
   if (options.text || options.json) {
     print_reports(options);
@@ -197,7 +197,7 @@ int execute(Options& options) {
 }  // namespace
 
 cli::Command plot() {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<PlotFlags>();
   report::Request& request = options->request;
   cli::Command command{
       .name = "plot",

@@ -1,6 +1,6 @@
 #include "report/report.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <memory>
 
@@ -14,7 +14,7 @@
 namespace causal::commands {
 namespace {
 
-struct Options {
+struct ReportFlags {
   report::Request request;
   heap::ReportRequest heap;
   cli::Words files;
@@ -25,7 +25,7 @@ struct Options {
   bool needs_result = false;
 };
 
-std::string spelled(analysis::Report result, const Options& options) {
+std::string spelled(analysis::Report result, const ReportFlags& options) {
   if (options.json) {
     for (analysis::PointReport& point : result.points) {
       const auto top = static_cast<std::size_t>(options.top.value_or(0));
@@ -39,7 +39,7 @@ std::string spelled(analysis::Report result, const Options& options) {
   return options.format == "editor" ? report::to_editor_rows(result, style.most_rows) : report::to_text(result, style);
 }
 
-int report_profiles(const Options& options) {
+int report_profiles(const ReportFlags& options) {
   report::Request request = options.request;
   request.by = profile::target_kind_named(options.by);
   const analysis::Report result = report::build(request);
@@ -50,7 +50,7 @@ int report_profiles(const Options& options) {
   return 0;
 }
 
-int execute(Options& options) {
+int execute(ReportFlags& options) {
   if (options.top.value_or(0) < 0) throw Error("--top is negative", "Give a count, or 0 for all.", exit_status::kUsage);
   if (options.json && !options.format.empty())
     throw Error("--json and --format are both given", "Choose one.", exit_status::kUsage);
@@ -70,7 +70,7 @@ int execute(Options& options) {
 }  // namespace
 
 cli::Command report() {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<ReportFlags>();
   report::Request& request = options->request;
   cli::Command command{
       .name = "report",

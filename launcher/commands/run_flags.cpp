@@ -1,6 +1,7 @@
 #include "commands/run_flags.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>

@@ -53,7 +53,7 @@ split_lock::Settings settings_of(const SplitLockFlags& flags) {
   return settings;
 }
 
-bool is_report(const std::string& path) {
+bool is_split_lock_report(const std::string& path) {
   const auto has_fields = [](const nlohmann::json& json) {
     return json.contains("found") && json.contains("policy") && json.contains("sites");
   };
@@ -83,7 +83,7 @@ int execute(const SplitLockFlags& flags, cli::Words program) {
     require(program.empty(), "--test runs a program of its own", "Leave out the command.");
     program = {installed_file("lib/causal-split-lock-sample")};
   }
-  counters::Watch watch(flags.watch, program, {"a report of `causal split-lock`", is_report});
+  counters::Watch watch(flags.watch, program, {"a report of `causal split-lock`", is_split_lock_report});
   split_lock::Listener listener{[&](const Findings& so_far) {
     if (!flags.watch.json) watch.report().print(latest_interval_text(so_far));
   }};

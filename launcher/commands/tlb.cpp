@@ -22,7 +22,7 @@ struct TlbFlags {
   bool try_huge_pages = false;
 };
 
-bool is_report(const std::string& path) {
+bool is_tlb_report(const std::string& path) {
   const auto has_fields = [](const nlohmann::json& json) {
     const auto first_command = "/results/0/command"_json_pointer;
     return json.contains("misses_are_walks") ||
@@ -33,7 +33,7 @@ bool is_report(const std::string& path) {
          counters::is_json_with(path, has_fields);
 }
 
-FileKind report_kind() { return {"a report of `causal tlb`", is_report}; }
+FileKind report_kind() { return {"a report of `causal tlb`", is_tlb_report}; }
 
 int execute_trial(const TlbFlags& flags, const cli::Words& program) {
   require(!program.empty() && !flags.watch.selects_target() && !flags.watch.interval && !flags.watch.duration,

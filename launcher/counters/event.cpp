@@ -1,6 +1,6 @@
 #include "counters/event.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <perfmon/pfmlib_perf_event.h>
 
 #include <algorithm>

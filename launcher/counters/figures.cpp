@@ -1,6 +1,6 @@
 #include "counters/figures.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/terminal/terminal.h"
 

@@ -1,6 +1,6 @@
 #include "counters/locator.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <sstream>
 

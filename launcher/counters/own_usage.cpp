@@ -1,6 +1,6 @@
 #include "counters/own_usage.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include <utility>

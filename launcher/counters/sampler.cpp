@@ -1,6 +1,6 @@
 #include "counters/sampler.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/ioctl.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "injection/injection.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>

@@ -1,6 +1,6 @@
 #include "profile/reader.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -45,23 +45,6 @@ void accumulate(ByPoint& totals, const std::vector<double>& more) {
   totals.resize(std::max(totals.size(), more.size()));
   for (std::size_t i = 0; i < more.size(); ++i) accumulate(totals[i], as_time(more[i]));
 }
-
-// The lines of one file that were skipped for one reason.
-struct Skipped {
-  std::size_t count = 0;
-  std::string lines;
-
-  void add(std::size_t line) {
-    if (++count <= kMostLinesListed) lines += fmt::format("{}{}", count > 1 ? ", " : "", line);
-  }
-
-  void report(std::string_view one, std::string_view many, const std::string& file, Profile& profile) const {
-    if (count == 0) return;
-    const std::string more = count > kMostLinesListed ? fmt::format(" and {} more", count - kMostLinesListed) : "";
-    profile.notes.push_back(fmt::format("{} {} skipped: line{} {}{} of {}.", count, count == 1 ? one : many,
-                                        count == 1 ? "" : "s", lines, more, file));
-  }
-};
 
 [[noreturn]] void refuse(const std::string& name) {
   throw Error(fmt::format("{} is not a profile", name),
@@ -114,6 +97,23 @@ class Reader::Assembler {
   }
 
  private:
+  // The lines of one file that were skipped for one reason.
+  struct Skipped {
+    std::size_t count = 0;
+    std::string lines;
+
+    void add(std::size_t line) {
+      if (++count <= kMostLinesListed) lines += fmt::format("{}{}", count > 1 ? ", " : "", line);
+    }
+
+    void report(std::string_view one, std::string_view many, const std::string& file, Profile& profile) const {
+      if (count == 0) return;
+      const std::string more = count > kMostLinesListed ? fmt::format(" and {} more", count - kMostLinesListed) : "";
+      profile.notes.push_back(fmt::format("{} {} skipped: line{} {}{} of {}.", count, count == 1 ? one : many,
+                                          count == 1 ? "" : "s", lines, more, file));
+    }
+  };
+
   // kLost: the points that follow belong to an experiment that was skipped, and noted or unwanted.
   enum class Owner { kNone, kLost, kSlice };
 

@@ -1,6 +1,6 @@
 #include "profile/source_hash.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdint>
 

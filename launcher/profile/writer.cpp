@@ -1,6 +1,6 @@
 #include "profile/writer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cerrno>
 #include <cmath>

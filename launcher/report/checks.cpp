@@ -1,6 +1,6 @@
 #include "report/checks.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace causal::report {
 namespace {
@@ -51,7 +51,7 @@ std::string lag_sentence(const Lag& lag) {
     return fmt::format("Thread {} falls behind when it is slowed, but that had no effect within {}.", lag.name, spell);
   return fmt::format(
       "Thread {} may matter only seconds later, as a compaction does. {} Run for longer to tell.", lag.name,
-      lag.late_slope.value > 0 ? "That is likely, and the gains allow for it." : "Its intervals allow for that.");
+      lag.adds_to_gains() ? "That is likely, and the gains allow for it." : "Its intervals allow for that.");
 }
 
 }  // namespace

@@ -21,7 +21,7 @@ const analysis::Estimates& PatternPlanner::estimates(const std::string& point) {
 double PatternPlanner::share_of_time(const std::string& point) {
   const analysis::Estimates& known = estimates(point);
   const auto is_likely = [](const analysis::Lag& lag) {
-    return lag.state == analysis::Lag::State::kOpen && lag.late_slope.value > 0;
+    return lag.state == analysis::Lag::State::kOpen && lag.adds_to_gains();
   };
   if (std::ranges::any_of(known.lags, is_likely)) return tuning::kShareWhileLagIsLikely;
   // A late effect may be what is missing from the sum.

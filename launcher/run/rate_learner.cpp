@@ -45,6 +45,7 @@ Duration RateLearner::lateness_of(const History& history) {
   std::array<Duration, kYoungest> ages{};
   if (history.recent.size() < kYoungest) return 0ns;
   std::vector<Duration> all;
+  all.reserve(history.recent.size());
   for (const Observation& seen : history.recent) all.push_back(seen.age);
   std::ranges::partial_sort_copy(all, ages);
   const Duration gap = (ages.back() - ages.front()) / (kYoungest - 1);

@@ -8,7 +8,6 @@ namespace {
 
 using profile::Mark;
 
-constexpr Duration kIdlePoll = 5ms;
 // The point of a whole run is its own end.
 constexpr std::size_t kEndOfRun = protocol::Points::kCapacity;
 constexpr const char* kEndOfRunName = "end-to-end";
@@ -94,7 +93,8 @@ void Recorder::record_blocks() {
     Block block = pace ? planner_.plan(paced_by_ = meter[*pace].name) : Block{};
     if (!pace || block.empty()) {
       last_interval = 0ns;
-      if (!has_stopped_ && !poll(subject_.now() + std::max(kIdlePoll, (subject_.now() - idle_since) / 10))) return;
+      if (!has_stopped_ && !poll(subject_.now() + std::max(tuning::kIdlePoll, (subject_.now() - idle_since) / 10)))
+        return;
       continue;
     }
     // A point that no recent baseline has measured may end before the block does.
@@ -234,7 +234,7 @@ void Recorder::record_whole_run(bool is_only_run, const std::function<void()>& s
   };
   find_target();
   start();
-  while (poll(subject_.now() + (awaits_target ? 1ms : std::max(kIdlePoll, (subject_.now() - slice.start) / 4))))
+  while (poll(subject_.now() + (awaits_target ? 1ms : std::max(tuning::kIdlePoll, (subject_.now() - slice.start) / 4))))
     find_target();
   Ending ending = subject_.end();
   const std::optional<WholeRun> run = has_stopped_ ? std::nullopt : finish();

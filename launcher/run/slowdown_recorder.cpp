@@ -7,8 +7,6 @@ namespace {
 
 using profile::Mark;
 
-constexpr Duration kIdlePoll = 5ms;
-
 }  // namespace
 
 SlowdownRecorder::SlowdownRecorder(Recorder& recorder, Subject& subject, const Options& options, std::uint64_t seed)
@@ -102,7 +100,7 @@ bool SlowdownRecorder::run_pairs(std::size_t pace, const Spell& spell, Duration 
 bool SlowdownRecorder::run_pair(std::size_t pace, const Spell& spell) {
   const Meter& meter = subject_.meter();
   const Pattern own = planner_.plan(meter[pace].name, spell.pattern);
-  if (own.empty()) return recorder_.poll(subject_.now() + kIdlePoll);
+  if (own.empty()) return recorder_.poll(subject_.now() + tuning::kIdlePoll);
   const std::uint32_t block = recorder_.begin_block();
   for (Pattern pattern : {own, opposite_of(own)}) {
     pattern.insert(pattern.begin(), spell.pattern.begin(), spell.pattern.end());

@@ -32,6 +32,8 @@ inline constexpr Duration kMostLateness = 12us;
 
 // ---- Slices ----
 
+// Between two looks at a program that offers nothing to measure yet.
+inline constexpr Duration kIdlePoll = 5ms;
 // Short slices answer soonest and cancel drift best. With fixed targets there is no search to hurry.
 inline constexpr Duration kShortestLeadIn = 4ms;
 inline constexpr Duration kShortestFixedLeadIn = 16ms;

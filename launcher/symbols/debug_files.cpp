@@ -1,6 +1,6 @@
 #include "symbols/debug_files.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include <algorithm>
@@ -8,6 +8,7 @@
 #include <functional>
 
 #include "base/error.h"
+#include "symbols/debuginfod.h"
 
 namespace causal::symbols {
 namespace {
@@ -61,6 +62,14 @@ std::unique_ptr<ElfFile> first_that_belongs(const std::vector<fs::path>& paths, 
   return nullptr;
 }
 
+// Servers are asked only for what this machine lacks.
+std::unique_ptr<ElfFile> find_or_download(const std::vector<fs::path>& paths, Bytes id, const ElfFile& owner,
+                                          const std::function<bool(const ElfFile&)>& belongs, Warnings& warnings) {
+  if (auto file = first_that_belongs(paths, owner, belongs, warnings)) return file;
+  const std::optional<fs::path> downloaded = download_debug_file(id, owner.path());
+  return downloaded ? first_that_belongs({*downloaded}, owner, belongs, warnings) : nullptr;
+}
+
 }  // namespace
 
 std::unique_ptr<ElfFile> find_debug_file(const ElfFile& binary, Warnings& warnings) {
@@ -77,7 +86,7 @@ std::unique_ptr<ElfFile> find_debug_file(const ElfFile& binary, Warnings& warnin
   const auto belongs = [&](const ElfFile& file) {
     return id.empty() || file.build_id().empty() ? has_checksum(file, link) : same_bytes(id, file.build_id());
   };
-  return first_that_belongs(paths, binary, belongs, warnings);
+  return find_or_download(paths, id, binary, belongs, warnings);
 }
 
 std::unique_ptr<ElfFile> find_shared_debug_file(const ElfFile& debug_file, Warnings& warnings) {
@@ -89,7 +98,7 @@ std::unique_ptr<ElfFile> find_shared_debug_file(const ElfFile& debug_file, Warni
   std::vector<fs::path> paths{folder / name, folder / fs::path(name).filename()};
   add_build_id_paths(id, folder, paths);
   const auto belongs = [&](const ElfFile& file) { return same_bytes(id, file.build_id()); };
-  auto file = first_that_belongs(paths, debug_file, belongs, warnings);
+  auto file = find_or_download(paths, id, debug_file, belongs, warnings);
   if (file == nullptr) {
     warnings.push_back(fmt::format("{} needs the dwz file {}; without it some names are lost. Put that file back.",
                                    debug_file.path(), name));

@@ -1,7 +1,7 @@
 #include "symbols/elf_file.h"
 
 #include <elf.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <elf/elf++.hh>

@@ -1,6 +1,6 @@
 #include "symbols/module_file.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 

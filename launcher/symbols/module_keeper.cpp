@@ -33,7 +33,7 @@ void sign_until_death(std::atomic<std::uint32_t>& word) {
   entry.next = &head.list;
   head = {{&entry}, reinterpret_cast<long>(&word) - reinterpret_cast<long>(&entry), nullptr};
   syscall(SYS_set_robust_list, &head, sizeof head);
-  word.store(gettid());
+  word.store(static_cast<pid_t>(syscall(SYS_gettid)));
 }
 
 }  // namespace

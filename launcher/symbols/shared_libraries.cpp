@@ -1,39 +1,20 @@
 #include "symbols/shared_libraries.h"
 
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <link.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <filesystem>
 #include <sstream>
 
-#include "base/files/descriptor.h"
+#include "base/process/output.h"
 
 namespace causal::symbols {
 namespace {
 
 std::string loader_listing(const std::string& program) {
   Dl_info loader{};
-  int ends[2];
-  if (dladdr(reinterpret_cast<void*>(_r_debug.r_brk), &loader) == 0 || pipe2(ends, O_CLOEXEC) != 0) return "";
-  const Descriptor reader(ends[0]);
-  Descriptor writer(ends[1]);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) posix_spawn_file_actions_adddup2(&actions, ends[1], stream);
-  const char* const words[] = {loader.dli_fname, "--list", program.c_str(), nullptr};
-  pid_t child = 0;
-  const int failure = posix_spawn(&child, words[0], &actions, nullptr, const_cast<char* const*>(words), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  writer = {};
-  std::string listing;
-  char block[4096];
-  for (ssize_t size = 0; (size = read(reader.number(), block, sizeof block)) > 0;) listing.append(block, size);
-  if (failure == 0) waitpid(child, nullptr, 0);
-  return listing;
+  if (dladdr(reinterpret_cast<void*>(_r_debug.r_brk), &loader) == 0) return "";
+  return process::output_of({loader.dli_fname, "--list", program}, process::Errors::kKept).text;
 }
 
 }  // namespace

@@ -11,7 +11,7 @@ target_include_directories(causal-heap PRIVATE ${libunwind_INCLUDE_DIRS})
 target_link_libraries(causal-heap PRIVATE injected_settings heap_tables module_loader stack_walker)
 set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 target_link_options(causal-heap PRIVATE -nodefaultlibs "LINKER:-z,now,-z,defs,-z,nodelete,-z,separate-code,--as-needed,--version-script=${exports}")
-target_link_libraries(causal-heap PRIVATE c gcc)
+target_link_libraries(causal-heap PRIVATE ${loader_part_of_libc} c gcc)
 set_target_properties(causal-heap PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${CAUSAL_LIB_DIR}" LINKER_LANGUAGE C
   LINK_DEPENDS "${exports}")
 install(TARGETS causal-heap LIBRARY DESTINATION lib)

@@ -1,12 +1,11 @@
 #include "heap/allocator.h"
 
-#include <dlfcn.h>
 #include <link.h>
-#include <malloc.h>
 
 #include <cerrno>
 #include <mutex>
 
+#include "glibc/find_object.h"
 #include "heap/operator_hooks.h"
 #include "heap/spin_lock.h"
 #include "heap/symbol_lookup.h"
@@ -18,7 +17,12 @@ namespace {
 constinit SpinLock resolving{};
 constinit std::atomic<bool> resolved = false;
 
-struct mallinfo2 (*glibc_totals)();
+// glibc's `struct mallinfo2`. Before 2.33 it has only totals that wrap at 4 GB, so none are read there.
+struct GlibcTotals {
+  std::size_t arena, ordblks, smblks, hblks, hblkhd, usmblks, fsmblks, uordblks, fordblks, keepcost;
+};
+
+GlibcTotals (*glibc_totals)();
 int (*jemalloc_control)(const char*, void*, std::size_t*, void*, std::size_t);
 int (*tcmalloc_property)(const char*, std::size_t*);
 
@@ -35,8 +39,8 @@ shared::AllocatorKind identify() {
   if (find_next(jemalloc_control, "mallctl")) return Kind::kJemalloc;
   if (find_next(tcmalloc_property, "MallocExtension_GetNumericProperty")) return Kind::kTcmalloc;
   const char* (*libc_version)() = nullptr;
-  return find_next(libc_version, "gnu_get_libc_version") && find_next(glibc_totals, "mallinfo2") ? Kind::kGlibc
-                                                                                                 : Kind::kOther;
+  find_next(glibc_totals, "mallinfo2");
+  return find_next(libc_version, "gnu_get_libc_version") ? Kind::kGlibc : Kind::kOther;
 }
 
 bool read_jemalloc(const char* name, std::size_t& value) {
@@ -62,9 +66,9 @@ void resolve_allocator() {
   if (!find_next(allocator.usable_size, "malloc_usable_size")) allocator.usable_size = nullptr;
   find_next(allocator.dlclose, "dlclose");
   allocator.kind = identify();
-  if (dl_find_object object; _dl_find_object(resolve_operators(), &object) == 0) {
-    allocator.operators_start = reinterpret_cast<std::uintptr_t>(object.dlfo_map_start);
-    allocator.operators_size = reinterpret_cast<std::uintptr_t>(object.dlfo_map_end) - allocator.operators_start;
+  if (const std::optional<glibc::Object> object = glibc::find_object(resolve_operators())) {
+    allocator.operators_start = reinterpret_cast<std::uintptr_t>(object->start);
+    allocator.operators_size = object->end - object->start;
   }
   resolved.store(true, std::memory_order_release);
 }
@@ -85,7 +89,8 @@ bool read_allocator_totals(shared::AllocatorReading& reading) {
   std::size_t held = 0;
   switch (allocator.kind) {
     case shared::AllocatorKind::kGlibc: {
-      const struct mallinfo2 totals = glibc_totals();
+      if (glibc_totals == nullptr) return false;
+      const GlibcTotals totals = glibc_totals();
       in_use = totals.uordblks + totals.hblkhd;
       held = totals.arena + totals.hblkhd;
       break;

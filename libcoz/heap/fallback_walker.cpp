@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <sys/single_threaded.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -10,6 +9,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "glibc/single_threaded.h"
 #include "heap/hook_paths.h"
 #include "heap/symbol_lookup.h"
 
@@ -83,7 +83,7 @@ void load_fallback_walker() {
   next_mincore = reinterpret_cast<decltype(next_mincore)>(next_definition("mincore"));
   constexpr char kLibrary[] = "libunwind.so.8";
   // With other threads, descriptors cannot be told apart, and the loader's locks may be held.
-  if (__libc_single_threaded == 0) return;
+  if (!glibc::is_single_threaded()) return;
   const ScratchPool::Use scratch;
   // A copy that the program has loaded is not ours to change.
   if (dlopen(kLibrary, RTLD_LAZY | RTLD_NOLOAD) != nullptr) return;

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "glibc/find_object.h"
 #include "heap/hook_paths.h"
 #include "heap/symbol_lookup.h"
 #include "loader/deep_binding.h"
@@ -109,7 +110,7 @@ HOOK void __gmon_start__() noexcept {
 
 HOOK int dlclose(void* library) noexcept {
   resolve_allocator();
-  const int status = allocator.dlclose(library);
+  const int status = causal::glibc::close_library(allocator.dlclose, library);
   note_library_unloaded();
   return status;
 }

@@ -1,12 +1,13 @@
 #pragma once
 
 #include <sched.h>
-#include <sys/single_threaded.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
 #include <atomic>
+
+#include "glibc/single_threaded.h"
 
 namespace causal::heap {
 
@@ -15,7 +16,7 @@ class SpinLock {
  public:
   // A locked instruction costs as much as the work that it guards, and a process with one thread needs none.
   bool try_lock() {
-    if (__libc_single_threaded == 0) return !held_.exchange(true, std::memory_order_acquire);
+    if (!glibc::is_single_threaded()) return !held_.exchange(true, std::memory_order_acquire);
     const bool was_held = held_.load(std::memory_order_relaxed);
     held_.store(true, std::memory_order_relaxed);
     return !was_held;

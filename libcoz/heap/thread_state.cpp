@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "heap/handshake.h"
+#include "kernel/system_call.h"
 
 namespace causal::heap {
 
@@ -29,7 +30,7 @@ ThreadState* ThreadStates::find_abandoned() {
   for (int check = 0; check < kChecks && first_ != nullptr; ++check) {
     ThreadState* const state = next_to_check_ != nullptr ? next_to_check_ : first_.load();
     next_to_check_ = state->next;
-    if (tgkill(process, state->owner, 0) != 0 && errno == ESRCH) return state;
+    if (kernel(SYS_tgkill, process, state->owner, 0) == -ESRCH) return state;
   }
   return nullptr;
 }
@@ -44,7 +45,7 @@ ThreadState* ThreadStates::acquire(PrivateMemory& memory) {
     first_ = state;
   }
   drop_memo(*state, memory);  // It would read the stack of the thread that has ended.
-  state->owner = gettid();
+  state->owner = static_cast<pid_t>(kernel(SYS_gettid));
   state->bounds = unwind::current_stack_bounds();
   state->random = mix(mix(0, state->owner), shared::monotonic_time());
   return state;

@@ -1,13 +1,13 @@
 #include "heap/tracker.h"
 
 #include <sys/mman.h>
-#include <sys/single_threaded.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <mutex>
 #include <utility>
 
+#include "glibc/single_threaded.h"
 #include "heap/allocator.h"
 #include "heap/attachment.h"
 #include "heap/fallback_walker.h"
@@ -120,7 +120,7 @@ class Tracker {
 
   void start() {
     pid_ = getpid();
-    if (is_loaded_ && __libc_single_threaded == 0) drop_fallback_walker();
+    if (is_loaded_ && !glibc::is_single_threaded()) drop_fallback_walker();
     const Claim claim = claim_process_heap(*session);
     heap_ = claim.heap;
     image_ = claim.offset;
@@ -223,7 +223,7 @@ class Tracker {
     const std::int64_t overhead =
         period_ == 0 ? block_overhead() : block_overhead() * weight.blocks / kPartsOfSampledBlock;
     thread.footprint.store(thread.footprint.load(kRelaxed) + kSign * (weight.usable + overhead), kRelaxed);
-    if (__libc_single_threaded == 0)
+    if (!glibc::is_single_threaded())
       return heap_->live_bytes.fetch_add(kSign * weight.bytes, kRelaxed) + kSign * weight.bytes;
     const std::int64_t live = heap_->live_bytes.load(kRelaxed) + kSign * weight.bytes;
     heap_->live_bytes.store(live, kRelaxed);

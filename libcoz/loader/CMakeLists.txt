@@ -1,2 +1,2 @@
 add_library(module_loader STATIC deep_binding.cpp dynamic_section.cpp loaded_modules.cpp objects.cpp)
-target_link_libraries(module_loader PRIVATE injected_settings)
+target_link_libraries(module_loader PRIVATE injected_settings object_finder)

@@ -1,9 +1,10 @@
 #include "loader/objects.h"
 
-#include <dlfcn.h>
 #include <sys/auxv.h>
 
 #include <atomic>
+
+#include "glibc/find_object.h"
 
 namespace causal::loader {
 namespace {
@@ -13,8 +14,8 @@ constinit std::atomic<const link_map*> last_initial{nullptr};
 }  // namespace
 
 const link_map* object_at(const void* address) {
-  dl_find_object found;
-  return _dl_find_object(const_cast<void*>(address), &found) == 0 ? found.dlfo_link_map : nullptr;
+  const std::optional<glibc::Object> found = glibc::find_object(address);
+  return found ? found->map : nullptr;
 }
 
 const link_map& own_object() { return *object_at(&last_initial); }
@@ -38,8 +39,9 @@ const link_map& last_initial_object() {
 const void* first_page_of(const link_map& object) {
   if (*object.l_name == '\0') return reinterpret_cast<const void*>(getauxval(AT_PHDR) / kFirstPage * kFirstPage);
   const auto* bias = reinterpret_cast<const void*>(object.l_addr);
-  dl_find_object found;
-  return object_at(bias) == &object || _dl_find_object(object.l_ld, &found) != 0 ? bias : found.dlfo_map_start;
+  if (object_at(bias) == &object) return bias;
+  const std::optional<glibc::Object> found = glibc::find_object(object.l_ld);
+  return found ? found->start : bias;
 }
 
 bool is_built_by_go(const link_map& object) {
@@ -53,6 +55,7 @@ bool is_built_by_go(const link_map& object) {
 }
 
 const link_map* newly_opened_object(const void* return_address) {
+  if (object_at(return_address) == nullptr) glibc::note_opened_objects();
   const link_map* opened = object_at(return_address);
   for (const link_map* initial = &last_initial_object(); initial != nullptr; initial = initial->l_prev) {
     if (initial == opened) return nullptr;

@@ -17,7 +17,7 @@ namespace causal::protocol {
 
 // Holds the addresses of the two segments, Orders first, as protocol/shared_memory.h reads them.
 inline constexpr char kVariable[] = "CAUSAL_SESSION";
-inline constexpr std::uint32_t kVersion = 6;
+inline constexpr std::uint32_t kVersion = 7;
 
 // The signal that glibc reserves for setuid(). A program cannot block, catch or wait for it, so using it leaves every
 // signal that the program can see as it was.

@@ -67,9 +67,9 @@ class StampLog {
     Stamp stamp;
   };
 
+  Slot slots_[kSize];
   Relaxed<std::uint64_t> written_, last_visits_;
   Relaxed<Instant> last_time_;
-  Slot slots_[kSize];
 };
 
 // Requests in flight, and the latencies of those that have ended.

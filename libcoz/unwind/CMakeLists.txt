@@ -5,4 +5,4 @@ else()
 endif()
 add_library(stack_walker STATIC call_frame_program.cpp eh_frame.cpp ${decoder} return_path.cpp rules.cpp
   stack_bounds.cpp stack_walker.cpp)
-target_link_libraries(stack_walker PRIVATE injected_settings)
+target_link_libraries(stack_walker PRIVATE injected_settings object_finder)

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <dlfcn.h>
 #include <signal.h>
 #include <sys/auxv.h>
 #include <sys/syscall.h>
@@ -10,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "glibc/find_object.h"
 #include "unwind/frame_rule.h"
 
 namespace causal::unwind {
@@ -52,10 +52,10 @@ inline std::uintptr_t plain_return_address(std::uintptr_t address) {
 // The vDSO's trampoline has no entry in .eh_frame. It is `mov x8, #139; svc #0`, and starts after `address`.
 inline bool is_unmarked_signal_return(std::uintptr_t address) {
   auto* const code = reinterpret_cast<std::uint32_t*>(address + 1);
-  dl_find_object object;
-  return address % 4 == 3 && _dl_find_object(code, &object) == 0 && code + 2 <= object.dlfo_map_end &&
-         reinterpret_cast<std::uintptr_t>(object.dlfo_map_start) == getauxval(AT_SYSINFO_EHDR) &&
-         code[0] == 0xd2801168 && code[1] == 0xd4000001;
+  const std::optional<glibc::Object> object = address % 4 == 3 ? glibc::find_object(code) : std::nullopt;
+  return object && static_cast<const void*>(code + 2) <= object->end &&
+         reinterpret_cast<std::uintptr_t>(object->start) == getauxval(AT_SYSINFO_EHDR) && code[0] == 0xd2801168 &&
+         code[1] == 0xd4000001;
 }
 
 // Calls rt_sigprocmask with a request that it refuses. Returns the negated error, and leaves errno alone.

@@ -1,7 +1,6 @@
 #include "unwind/rules.h"
 
-#include <dlfcn.h>
-
+#include "glibc/find_object.h"
 #include "unwind/code_reader.h"
 #include "unwind/eh_frame.h"
 #include "unwind/return_path.h"
@@ -25,22 +24,19 @@ std::uintptr_t key_for(std::uintptr_t address, unsigned question) {
   return address ^ std::uintptr_t{question + 1} << 57;
 }
 
-bool is_in_object(std::uintptr_t address) {
-  dl_find_object object;
-  return _dl_find_object(reinterpret_cast<void*>(address), &object) == 0;
-}
+bool is_in_object(std::uintptr_t address) { return glibc::find_object(reinterpret_cast<void*>(address)).has_value(); }
 
 // Nothing if the address is in no object.
 [[gnu::noinline]] std::optional<TableRule> rule_from_table(std::uintptr_t address) {
-  dl_find_object object;
-  if (_dl_find_object(reinterpret_cast<void*>(address), &object) != 0) return std::nullopt;
+  std::optional<glibc::Object> object = glibc::find_object(reinterpret_cast<void*>(address));
+  if (!object) return std::nullopt;
   if (is_unmarked_signal_return(address)) return TableRule{{.kind = FrameRule::kSignal}};
-  void* const header = object.dlfo_eh_frame;
+  const std::uint8_t* const header = object->eh_frame_header;
   // Asked again because an executable with gaps is reported one segment at a time.
-  if (header == nullptr || _dl_find_object(header, &object) != 0) return TableRule{kNoTable};
-  const std::span image(static_cast<const std::uint8_t*>(object.dlfo_map_start),
-                        static_cast<const std::uint8_t*>(object.dlfo_map_end));
-  return find_frame_rule(image, reinterpret_cast<std::uintptr_t>(header), address).value_or(TableRule{kNoTable});
+  object = header != nullptr ? glibc::find_object(header) : std::nullopt;
+  if (!object) return TableRule{kNoTable};
+  return find_frame_rule({object->start, object->end}, reinterpret_cast<std::uintptr_t>(header), address)
+      .value_or(TableRule{kNoTable});
 }
 
 FrameRule rule_from_code(const Registers& frame, int& budget, FrameRule otherwise) {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "kernel/system_call.h"
 #include "unwind/stack_walker.h"
 
 namespace causal::unwind {
@@ -45,7 +46,7 @@ StackBounds main_thread_bounds() {
 StackBounds current_stack_bounds() {
   // Asked first, since the only thread of a child that another thread forked has the process's id too.
   const StackBounds bounds = created_thread_bounds();
-  return bounds.high == 0 && gettid() == getpid() ? main_thread_bounds() : bounds;
+  return bounds.high == 0 && kernel(SYS_gettid) == getpid() ? main_thread_bounds() : bounds;
 }
 
 }  // namespace causal::unwind

@@ -10,7 +10,7 @@ using analysis::Check;
 using analysis::Lag;
 using analysis::Verdict;
 
-analysis::PointReport profiled(const Model& model, Duration time, unsigned seed) {
+analysis::PointReport profiled_for(const Model& model, Duration time, unsigned seed) {
   return profile_of(model, {time}, seed).points.at(0);
 }
 
@@ -36,7 +36,7 @@ TEST(Slowdowns, GiveNineTenthsOfTheTimeATrueVerdict) {
   int confirmed = 0;
   double with_verdict = 0;
   for (unsigned seed = 0; seed < 20; ++seed) {
-    const analysis::PointReport point = profiled(model, 30s, seed);
+    const analysis::PointReport point = profiled_for(model, 30s, seed);
     for (const analysis::Finding& finding : point.targets)
       with_verdict += finding.verdict != Verdict::kNotEnoughData ? finding.sample_share : 0;
     for (int line = 0; line < kLines; ++line) {
@@ -60,7 +60,7 @@ TEST(Slowdowns, GiveNineTenthsOfTheTimeATrueVerdict) {
 TEST(Slowdowns, SeldomCallWorkOffThePathAGain) {
   int gains = 0;
   for (unsigned seed = 0; seed < 100; ++seed)
-    gains += line_of(profiled(many_lines(), 5s, seed), kOffPath)->verdict == Verdict::kGain ? 1 : 0;
+    gains += line_of(profiled_for(many_lines(), 5s, seed), kOffPath)->verdict == Verdict::kGain ? 1 : 0;
   EXPECT_LT(gains, 5);
 }
 
@@ -71,7 +71,7 @@ Model two_paths(Duration first, Duration second) {
 
 TEST(CrossCheck, NamesTheTwoPathsOfATie) {
   for (unsigned seed = 0; seed < 10; ++seed) {
-    const analysis::PointReport point = profiled(two_paths(4ms, 4ms), 20s, seed);
+    const analysis::PointReport point = profiled_for(two_paths(4ms, 4ms), 20s, seed);
     for (const int line : {0, 1}) {
       const analysis::RankedTarget& target = *line_of(point, line);
       EXPECT_EQ(target.check, Check::kTied);
@@ -83,7 +83,7 @@ TEST(CrossCheck, NamesTheTwoPathsOfATie) {
 
 TEST(CrossCheck, SaysWhoWaitsAndWhatEndsAGain) {
   for (unsigned seed = 0; seed < 10; ++seed) {
-    const analysis::RankedTarget best = profiled(two_paths(4ms, 2400us), 20s, seed).targets.at(0);
+    const analysis::RankedTarget best = profiled_for(two_paths(4ms, 2400us), 20s, seed).targets.at(0);
     EXPECT_NEAR(best.best_gain.value, 0.4, 0.02);
     EXPECT_EQ(best.check, Check::kConfirmed);
     const analysis::Reason& reason = best.reason.value();
@@ -105,13 +105,13 @@ Model compacting(Duration compaction) {
 TEST(LateEffects, AreNeverDeniedAndAreFoundInTwoMinutes) {
   for (unsigned seed = 0; seed < 20; ++seed) {
     for (const Duration time : {3s, 30s}) {
-      const analysis::PointReport point = profiled(compacting(1400ms), time, seed);
+      const analysis::PointReport point = profiled_for(compacting(1400ms), time, seed);
       const Verdict verdict = line_of(point, 1) != nullptr ? line_of(point, 1)->verdict : Verdict::kNotEnoughData;
       EXPECT_TRUE(verdict != Verdict::kNoGain && verdict != Verdict::kContention) << time.count() << ' ' << seed;
     }
   }
   for (unsigned seed = 0; seed < 3; ++seed) {
-    const analysis::PointReport point = profiled(compacting(1400ms), 120s, seed);
+    const analysis::PointReport point = profiled_for(compacting(1400ms), 120s, seed);
     EXPECT_EQ(point.targets.at(0).target.location, "app.cpp:1") << seed;
     EXPECT_EQ(point.lags.at(0).state, Lag::State::kFound) << seed;
   }
@@ -120,7 +120,7 @@ TEST(LateEffects, AreNeverDeniedAndAreFoundInTwoMinutes) {
 TEST(LateEffects, AreRuledOutForAThreadThatNothingWaitsFor) {
   const Model model{.threads = {{work(0, 500us), visit()}, {work(1, 1ms)}}, .lingering = 0.02};
   for (unsigned seed = 0; seed < 10; ++seed) {
-    const analysis::PointReport point = profiled(model, 20s, seed);
+    const analysis::PointReport point = profiled_for(model, 20s, seed);
     EXPECT_EQ(point.lags.at(0).state, Lag::State::kRuledOut);
     EXPECT_EQ(line_of(point, 1)->verdict, Verdict::kNoGain);
   }

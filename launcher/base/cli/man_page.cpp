@@ -1,6 +1,6 @@
 #include "base/cli/man_page.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/cli/help.h"
 #include "base/error.h"

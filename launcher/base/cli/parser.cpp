@@ -1,10 +1,8 @@
 #include "base/cli/parser.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
+#include <CLI/CLI.hpp>
 #include <algorithm>
 
 #include "base/cli/completion.h"

@@ -1,6 +1,6 @@
 #include "base/exports/folded.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // The field numbers are those of pprof's profile.proto.
 #include "base/exports/pprof.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 #include <protozero/pbf_reader.hpp>

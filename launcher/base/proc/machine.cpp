@@ -1,6 +1,6 @@
 #include "base/proc/machine.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sched.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -23,14 +23,17 @@ std::optional<int> perf_paranoia() {
   return std::ifstream("/proc/sys/kernel/perf_event_paranoid") >> level ? std::optional(level) : std::nullopt;
 }
 
+bool kernel_is_before(const char* version) {
+  utsname system{};
+  return uname(&system) == 0 && strverscmp(system.release, version) < 0;
+}
+
 bool cpu_timers_interrupt_calls() {
 #ifdef __aarch64__
-  constexpr const char* kFirstGood = "5.16";
+  return kernel_is_before("5.16");
 #else
-  constexpr const char* kFirstGood = "5.9";
+  return kernel_is_before("5.9");
 #endif
-  utsname system{};
-  return uname(&system) == 0 && strverscmp(system.release, kFirstGood) < 0;
 }
 
 ProcessorTime processor_time() {

@@ -11,6 +11,9 @@ namespace causal::proc {
 // kernel.perf_event_paranoid, if this kernel has it.
 std::optional<int> perf_paranoia();
 
+// As in "5.9". A distribution may have carried later features back to its kernel.
+bool kernel_is_before(const char* version);
+
 // Whether this kernel's CPU timers fire inside system calls, which they then end with EINTR.
 bool cpu_timers_interrupt_calls();
 

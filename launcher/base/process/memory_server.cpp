@@ -1,6 +1,6 @@
 #include "base/process/memory_server.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <pthread.h>
 
 #include <csignal>
@@ -53,15 +53,16 @@ void start() {
   const sockaddr_un name = protocol::socket_of(getpid());
   if (bind(listener, reinterpret_cast<const sockaddr*>(&name), sizeof name) != 0 || listen(listener, SOMAXCONN) != 0)
     return;
-  sigset_t all;
+  sigset_t all, previous;
   sigfillset(&all);  // The main thread waits for signals, so this one must take none.
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setsigmask_np(&attributes, &all);
   pthread_attr_setstacksize(&attributes, 256 << 10);
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
   pthread_t thread;
+  pthread_sigmask(SIG_SETMASK, &all, &previous);
   pthread_create(&thread, &attributes, serve, &listener);
+  pthread_sigmask(SIG_SETMASK, &previous, nullptr);
   pthread_attr_destroy(&attributes);
 }
 

@@ -1,6 +1,6 @@
 #include "base/process/shared_memory.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include <cerrno>

@@ -7,6 +7,8 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
+#include <filesystem>
+#include <vector>
 
 #include "base/files/descriptor.h"
 #include "base/files/small_file.h"
@@ -25,11 +27,11 @@ Descriptor& connection() {
 }
 
 // It sheds the launcher's name and command line, so that `pkill causal` is seen to mean the launcher alone.
-[[noreturn]] void witness(int socket, std::size_t command_line_size) {
+[[noreturn]] void witness(int socket, std::size_t command_line_size, const std::vector<int>& inherited) {
   prctl(PR_SET_NAME, "signal-witness");
   std::memset(program_invocation_name, 0, command_line_size);
   dup2(socket, 0);
-  closefrom(1);
+  for (const int descriptor : inherited) close(descriptor);
   for (int signal = 0; read(0, &signal, sizeof signal) > 0;) {
     sigset_t set;
     sigemptyset(&set);
@@ -50,10 +52,15 @@ void start_signal_witness() {
   const std::string command_line = read_small_file("/proc/self/cmdline");
   // Started through the loader, the launcher's own words are only the end of the line.
   const std::size_t start = command_line.find(program_invocation_name);
+  std::vector<int> inherited;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", ignored))
+    inherited.push_back(std::stoi(entry.path().filename()));
+  std::erase(inherited, 0);
   sigset_t all, previous;
   sigfillset(&all);
   sigprocmask(SIG_SETMASK, &all, &previous);
-  if (fork() == 0) witness(far_end.number(), start == 0 ? command_line.size() : 0);
+  if (fork() == 0) witness(far_end.number(), start == 0 ? command_line.size() : 0, inherited);
   sigprocmask(SIG_SETMASK, &previous, nullptr);
 }
 

@@ -1,6 +1,6 @@
 #include "base/terminal/amounts.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <span>

@@ -1,6 +1,6 @@
 #include "base/terminal/table.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <span>
 

@@ -1,6 +1,6 @@
 #include "report/page/anonymous.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>

@@ -1,6 +1,6 @@
 #include "report/page/page.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <nlohmann/json.hpp>

@@ -1,6 +1,6 @@
 #include "report/page/source_finder.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>

@@ -1,6 +1,6 @@
 // Serves the page on standard input, on loopback and at a secret address, until a signal ends it.
 // `causal plot --port` becomes this program. Usage: causal-page-server PORT [--no-browser]
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <httplib.h>
 #include <unistd.h>
 

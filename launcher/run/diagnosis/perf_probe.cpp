@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <linux/hw_breakpoint.h>
 #include <linux/perf_event.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -30,7 +31,7 @@ class SignallingEvent {
   explicit SignallingEvent(const perf_event_attr& attributes, bool sends_signals = true)
       : previous_(std::signal(SIGURG, [](int) { signals = signals + 1; })), descriptor_(open_on_self(attributes)) {
     if (!is_open() || !sends_signals) return;
-    const f_owner_ex owner{F_OWNER_TID, gettid()};
+    const f_owner_ex owner{F_OWNER_TID, static_cast<pid_t>(syscall(SYS_gettid))};
     fcntl(descriptor_.number(), F_SETOWN_EX, &owner);
     fcntl(descriptor_.number(), F_SETSIG, SIGURG);
     fcntl(descriptor_.number(), F_SETFL, O_ASYNC);

@@ -1,6 +1,7 @@
 #include "run/diagnosis/symptoms.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstring>
@@ -172,7 +173,8 @@ void add_gaps(const Facts& facts, Notes& notes) {
     notes.push_back({"unsampled",
                      fmt::format("some threads went unsampled: {}", facts.unsampled_threads + facts.unknown_threads),
                      facts.unsampled_threads > 0
-                         ? "No timer was left for them, so gains may be understated: raise `ulimit -i`."
+                         ? "Neither a timer nor a perf event was left for them, so gains may be understated. Raise "
+                           "`ulimit -i` and `ulimit -l`, or use fewer threads."
                          : "They never pause, so gains beside them would be wrong. Threads that libc did not "
                            "make cannot be sampled; others need perf events."});
   }
@@ -314,8 +316,9 @@ std::vector<profile::Note> diagnose(const Facts& facts) {
     }
     return notes;
   }
+  const std::optional<profile::Note> interpreted = interpreted_code(facts.by_binary);
   const std::optional<profile::Note> scope = scope_trouble(facts);
-  if (scope) notes.push_back(*scope);
+  if (interpreted || scope) notes.push_back(interpreted ? *interpreted : *scope);
   const std::optional<profile::Note> progress = progress_trouble(facts);
   // Where the program was not seen at all, its silence is no fault of its progress points.
   const bool was_unseen = facts.in_scope == 0ns && (facts.unfollowed_programs > 0 || facts.sandboxed_processes > 0);

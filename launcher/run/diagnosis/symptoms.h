@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "profile/records.h"
+#include "run/diagnosis/interpreters.h"
 
 namespace causal::diagnosis {
 
@@ -42,6 +43,7 @@ struct Facts {
 
   profile::Nanoseconds in_scope{};
   std::vector<TimeOutOfScope> out_of_scope;  // Most time first.
+  TimeByBinary by_binary;
   bool has_scope_patterns = false;
   std::vector<std::string> places_not_found;
 

@@ -1,6 +1,6 @@
 #include "run/local/breakpoints.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error.h"
 #include "run/diagnosis/perf_probe.h"

@@ -1,6 +1,6 @@
 #include "run/local/code_map.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -31,6 +31,8 @@ void LocalProgram::fill_in(diagnosis::Facts& facts) {
   }
   std::sort(facts.out_of_scope.begin(), facts.out_of_scope.end(),
             [](const auto& a, const auto& b) { return a.time > b.time; });
+  facts.by_binary.clear();
+  for (const auto& [file, spent] : by_running_binary_) facts.by_binary[file != nullptr ? file->path : ""] += spent;
   facts.has_scope_patterns =
       !options_.scope.binaries.empty() || !options_.scope.sources.empty() || !options_.scope.excluded.empty();
   facts.places_not_found.clear();

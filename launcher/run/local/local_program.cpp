@@ -105,6 +105,8 @@ void LocalProgram::take_samples(Instant time) {
     }
     const bool is_in_scope = attribution.kind == protocol::StackKind::kInScope || !attribution.sample.whereabouts;
     (is_in_scope ? in_scope_ : out_of_scope_[attribution.binary]) += sample.weight;
+    if (!attribution.sample.waited && sample.depth > 0)
+      by_running_binary_[code_.module(sample.binary)] += sample.weight;
     samples_.push_back(std::move(attribution.sample));
   }
 }

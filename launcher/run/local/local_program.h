@@ -67,7 +67,9 @@ class LocalProgram final : public Subject {
   std::vector<profile::Binary> new_binaries_;
   std::vector<profile::Note> late_errors_;
   Duration in_scope_{};
-  std::map<const OpenBinary*, Duration> out_of_scope_;  // The key is null for code in no file.
+  // The keys are null for code in no file.
+  std::map<const OpenBinary*, Duration> out_of_scope_;
+  std::map<const OpenBinary*, Duration> by_running_binary_;
 
   std::optional<Instant> first_poll_;
   Instant polled_ = real_time();

@@ -1,6 +1,7 @@
 #include "run/local/preflight.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>

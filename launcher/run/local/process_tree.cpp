@@ -1,6 +1,7 @@
 #include "run/local/process_tree.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <utility>
 

@@ -1,6 +1,6 @@
 #include "run/local/segments.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include "protocol/seccomp.h"

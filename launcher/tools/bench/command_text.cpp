@@ -1,6 +1,6 @@
 #include "tools/bench/command_text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

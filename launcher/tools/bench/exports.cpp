@@ -1,6 +1,6 @@
 #include "tools/bench/exports.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <fstream>

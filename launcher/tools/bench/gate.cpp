@@ -1,6 +1,6 @@
 #include "tools/bench/gate.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace causal::bench {
 

@@ -1,6 +1,6 @@
 #include "tools/bench/progress_points.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

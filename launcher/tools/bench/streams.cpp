@@ -1,7 +1,7 @@
 #include "tools/bench/streams.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 #include <sys/xattr.h>
 

@@ -1,6 +1,6 @@
 #include "tools/heap/analysis.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,6 @@
 #include "tools/heap/daemon_watch.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <filesystem>

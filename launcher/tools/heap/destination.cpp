@@ -1,7 +1,7 @@
 #include "tools/heap/destination.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/file.h>
 
 #include <filesystem>

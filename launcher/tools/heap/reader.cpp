@@ -1,10 +1,12 @@
 #include "tools/heap/reader.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstring>
 #include <filesystem>
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
@@ -157,10 +159,12 @@ bool is_blank(const std::string& line) { return line.find_first_not_of(" \t\r\n"
 }  // namespace
 
 std::string death_note(int signal) {
-  const char* const name = sigabbrev_np(signal);
-  return fmt::format(
-      "The program died of {}. Its exit snapshot is the heap at that moment.",
-      name != nullptr ? fmt::format("SIG{} ({})", name, sigdescr_np(signal)) : fmt::format("signal {}", signal));
+  static const std::map<int, std::string_view> usual = {
+      {SIGABRT, "SIGABRT"}, {SIGBUS, "SIGBUS"},   {SIGFPE, "SIGFPE"},   {SIGHUP, "SIGHUP"},   {SIGILL, "SIGILL"},
+      {SIGINT, "SIGINT"},   {SIGKILL, "SIGKILL"}, {SIGPIPE, "SIGPIPE"}, {SIGSEGV, "SIGSEGV"}, {SIGTERM, "SIGTERM"}};
+  const std::string name = usual.contains(signal) ? std::string(usual.at(signal)) : fmt::format("signal {}", signal);
+  return fmt::format("The program died of {} ({}). Its exit snapshot is the heap at that moment.", name,
+                     strsignal(signal));
 }
 
 bool is_heap_file(const std::string& path) {

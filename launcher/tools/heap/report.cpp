@@ -1,6 +1,6 @@
 #include "tools/heap/report.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

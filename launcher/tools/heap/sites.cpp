@@ -1,6 +1,6 @@
 #include "tools/heap/sites.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <initializer_list>

@@ -1,6 +1,6 @@
 #include "tools/heap/stack_namer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 

@@ -1,6 +1,6 @@
 #include "tools/heap/table_store.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "tools/heap/watched_process.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <fstream>

@@ -1,6 +1,6 @@
 #include "tools/heap/writer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 #include <utility>

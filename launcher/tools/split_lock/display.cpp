@@ -1,6 +1,6 @@
 #include "tools/split_lock/display.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/terminal/table.h"
 #include "base/terminal/terminal.h"

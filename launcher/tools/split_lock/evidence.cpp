@@ -17,7 +17,7 @@ constexpr std::chrono::milliseconds kWatchTime{100};
 }  // namespace
 
 std::optional<CodePoint> Evidence::add(const Sample& sample, std::chrono::nanoseconds time, std::uint64_t weight) {
-  const CodePoint here = code_point(spaces_, sample.process, sample.mode, sample.code);
+  CodePoint here = code_point(spaces_, sample.process, sample.mode, sample.code);
   const Neighbours near = sample.registers.empty() ? Neighbours{} : finder_.at(here);
   if (const LockedAccess* access = near.ending_here) {
     const Address code{raw(sample.code) - access->length};

@@ -1,6 +1,6 @@
 #include "tools/split_lock/search.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <linux/perf_event.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "tools/tlb/display.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/terminal/amounts.h"
 #include "base/terminal/table.h"

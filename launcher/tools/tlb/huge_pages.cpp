@@ -1,6 +1,6 @@
 #include "tools/tlb/huge_pages.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <ctime>

@@ -46,8 +46,9 @@ struct Next {
   }
 
 // Declares `wrap_SYMBOL`, exported as SYMBOL without meeting libc's own declaration of it.
-#define CAUSAL_EXPORT(result, symbol, ...)                                                  \
-  extern "C" [[gnu::visibility("default")]] result wrap_##symbol(__VA_ARGS__) asm(#symbol); \
+#define CAUSAL_EXPORT(result, symbol, ...) CAUSAL_EXPORT_AS(#symbol, result, symbol, __VA_ARGS__)
+#define CAUSAL_EXPORT_AS(label, result, symbol, ...)                                      \
+  extern "C" [[gnu::visibility("default")]] result wrap_##symbol(__VA_ARGS__) asm(label); \
   result wrap_##symbol(__VA_ARGS__)
 
 }  // namespace causal::runtime

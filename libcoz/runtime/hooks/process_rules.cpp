@@ -4,6 +4,7 @@
 
 #include <cstdarg>
 
+#include "glibc/find_object.h"
 #include "runtime/hooks/rules.h"
 #include "runtime/sampling/modules.h"
 #include "runtime/sampling/sampler.h"
@@ -76,7 +77,7 @@ long rule::shell_command(Next& next, const Arguments& arguments, const Caller& c
 }
 
 long rule::dlclose(Next& next, const Arguments& arguments, const Caller&) {
-  const long result = next(arguments);
+  const long result = glibc::close_library(next.as<int(void*)>(), arguments.get<void*>(0));
   forget_modules();
   return result;
 }

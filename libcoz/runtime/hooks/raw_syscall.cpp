@@ -10,13 +10,15 @@ namespace {
 
 using protocol::WaitClass;
 
+constexpr long kFutexWaitv = 449;  // On every processor. Headers from before Linux 5.16 lack it.
+
 CAUSAL_NEXT(syscall);
 
 // What ends the call if it blocks; nothing for a call that is not accounted for.
 std::optional<WaitClass> usual_end(long number) {
   switch (number) {
     case SYS_futex:
-    case SYS_futex_waitv: return WaitClass::kNone;
+    case kFutexWaitv: return WaitClass::kNone;
     case SYS_io_getevents:
     case SYS_io_uring_enter: return active_thread() != nullptr ? wait_for_completion() : WaitClass::kFile;
     case SYS_nanosleep:

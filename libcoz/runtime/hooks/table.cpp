@@ -4,16 +4,25 @@
 namespace causal::runtime {
 
 // The accounted path is a function of its own, so that the other stays a few instructions and a jump.
-#define WRAP(symbol, account, may_pass)                                                                      \
+#define WRAP_AS(label, symbol, account, may_pass)                                                            \
   CAUSAL_NEXT(symbol);                                                                                       \
   [[gnu::noinline]] static long account_##symbol(long a, long b, long c, long d, long e, long f) {           \
     return rule::account(next_##symbol, {{a, b, c, d, e, f}}, CAUSAL_CALLER);                                \
   }                                                                                                          \
-  CAUSAL_EXPORT(long, symbol, long a, long b, long c, long d, long e, long f) {                              \
+  CAUSAL_EXPORT_AS(label, long, symbol, long a, long b, long c, long d, long e, long f) {                    \
     void* const next = next_##symbol.address.get();                                                          \
     if (next == nullptr || !rule::may_pass({{a, b, c, d, e, f}})) return account_##symbol(a, b, c, d, e, f); \
     return reinterpret_cast<decltype(&wrap_##symbol)>(next)(a, b, c, d, e, f);                               \
   }
+
+#define WRAP(symbol, account, may_pass) WRAP_AS(#symbol, symbol, account, may_pass)
+
+// For a function that glibc 2.28 lacks. A program may look for it with dlsym or a weak symbol, and must not find a
+// wrapper that has nothing behind it. So only calls that name one of its versions are wrapped.
+#define WRAP_SINCE(version, symbol, account, may_pass)  \
+  WRAP_AS("recent_" #symbol, symbol, account, may_pass) \
+  ALSO_IN(version, symbol)
+#define ALSO_IN(version, symbol) asm(".symver recent_" #symbol "," #symbol "@GLIBC_" #version);
 
 // Locks
 WRAP(pthread_mutex_lock, lock, mutex_is_free)
@@ -21,7 +30,8 @@ WRAP(mtx_lock, lock, mutex_is_free)
 WRAP(pthread_mutex_unlock, lock, mutex_has_no_waiter)
 WRAP(mtx_unlock, lock, mutex_has_no_waiter)
 WRAP(pthread_mutex_timedlock, pthread_timed_wait, mutex_is_free)
-WRAP(pthread_mutex_clocklock, pthread_timed_wait, mutex_is_free)
+WRAP_SINCE(2.30, pthread_mutex_clocklock, pthread_timed_wait, mutex_is_free)
+ALSO_IN(2.34, pthread_mutex_clocklock)
 WRAP(mtx_timedlock, c11_timed_wait, mutex_is_free)
 WRAP(pthread_rwlock_rdlock, lock, locks_are_frequent)
 WRAP(pthread_rwlock_wrlock, lock, locks_are_frequent)
@@ -29,8 +39,10 @@ WRAP(pthread_rwlock_unlock, lock, locks_are_frequent)
 WRAP(pthread_spin_unlock, lock, locks_are_frequent)
 WRAP(pthread_rwlock_timedrdlock, pthread_timed_wait, never)
 WRAP(pthread_rwlock_timedwrlock, pthread_timed_wait, never)
-WRAP(pthread_rwlock_clockrdlock, pthread_timed_wait, never)
-WRAP(pthread_rwlock_clockwrlock, pthread_timed_wait, never)
+WRAP_SINCE(2.30, pthread_rwlock_clockrdlock, pthread_timed_wait, never)
+ALSO_IN(2.34, pthread_rwlock_clockrdlock)
+WRAP_SINCE(2.30, pthread_rwlock_clockwrlock, pthread_timed_wait, never)
+ALSO_IN(2.34, pthread_rwlock_clockwrlock)
 WRAP(pthread_spin_lock, spin_lock, locks_are_frequent)
 WRAP(sched_yield, spin, never)
 WRAP(thrd_yield, spin, never)
@@ -48,12 +60,15 @@ WRAP(msgsnd, wait, never)
 WRAP(mq_receive, wait, never)
 WRAP(mq_send, wait, never)
 WRAP(pthread_cond_timedwait, condition_timed_wait, never)
-WRAP(pthread_cond_clockwait, condition_clock_wait, never)
+WRAP_SINCE(2.30, pthread_cond_clockwait, condition_clock_wait, never)
+ALSO_IN(2.34, pthread_cond_clockwait)
 WRAP(pthread_timedjoin_np, pthread_timed_wait, never)
-WRAP(pthread_clockjoin_np, pthread_timed_wait, never)
+WRAP_SINCE(2.31, pthread_clockjoin_np, pthread_timed_wait, never)
+ALSO_IN(2.34, pthread_clockjoin_np)
 WRAP(cnd_timedwait, c11_condition_timed_wait, never)
 WRAP(sem_timedwait, errno_timed_wait, never)
-WRAP(sem_clockwait, errno_timed_wait, never)
+WRAP_SINCE(2.30, sem_clockwait, errno_timed_wait, never)
+ALSO_IN(2.34, sem_clockwait)
 WRAP(mq_timedreceive, errno_timed_wait, never)
 WRAP(mq_timedsend, errno_timed_wait, never)
 WRAP(pthread_cond_signal, condition_signal, wakes_are_frequent)
@@ -78,7 +93,7 @@ WRAP(sigwaitinfo, signal_wait, never)
 WRAP(sigtimedwait, signal_wait, never)
 WRAP(kill, send_signal, never)
 WRAP(sigqueue, send_signal, never)
-WRAP(tgkill, send_signal, never)
+WRAP_SINCE(2.30, tgkill, send_signal, never)
 WRAP(sigaction, sigaction, never)
 WRAP(sigaltstack, sigaltstack, never)
 WRAP(signal, signal, never)
@@ -151,7 +166,7 @@ WRAP(select, select, never)
 WRAP(pselect, select, never)
 WRAP(epoll_wait, epoll_wait, never)
 WRAP(epoll_pwait, epoll_wait, never)
-WRAP(epoll_pwait2, epoll_wait, never)
+WRAP_SINCE(2.35, epoll_pwait2, epoll_wait, never)
 WRAP(epoll_ctl, epoll_ctl, never)
 
 // Streams
@@ -178,12 +193,14 @@ WRAP(system, shell_command, never)
 WRAP(popen, shell_command, never)
 WRAP(posix_spawn, spawn, never)
 WRAP(posix_spawnp, spawn, never)
+WRAP_SINCE(2.39, pidfd_spawn, spawn, never)
+WRAP_SINCE(2.39, pidfd_spawnp, spawn, never)
 WRAP(execve, exec, never)
 WRAP(execv, exec, never)
 WRAP(execvp, exec, never)
 WRAP(execvpe, exec, never)
 WRAP(fexecve, exec, never)
-WRAP(execveat, exec, never)
+WRAP_SINCE(2.34, execveat, exec, never)
 WRAP(dlclose, dlclose, never)
 WRAP(prctl, prctl, never)
 WRAP(timer_create, notifies_by_thread, never)

@@ -5,11 +5,11 @@
 #include <linux/hw_breakpoint.h>
 #include <sched.h>
 #include <sys/mman.h>
-#include <sys/single_threaded.h>
 #include <unistd.h>
 
 #include <cerrno>
 
+#include "glibc/single_threaded.h"
 #include "runtime/sampling/kernel.h"
 #include "runtime/sampling/modules.h"
 #include "runtime/sampling/process.h"
@@ -32,7 +32,7 @@ perf_event_attr breakpoint_at(std::uintptr_t address, unsigned type) {
 
 PerfRing ring_at(void* mapping) {
   return {static_cast<perf_event_mmap_page*>(mapping),
-          static_cast<const std::uint64_t*>(mapping) + getpagesize() / sizeof(std::uint64_t),
+          reinterpret_cast<const std::uint64_t*>(static_cast<const char*>(mapping) + getpagesize()),
           (kLogPages - 1) * getpagesize()};
 }
 
@@ -56,7 +56,7 @@ int PerfEvents::open(int thread_id, Duration period, bool with_wait_sites) {
   thread_id_ = thread_id;
   period_ = period;
   error_ = EMFILE;
-  if (__libc_single_threaded != 0) open_in_this_table();
+  if (glibc::is_single_threaded()) open_in_this_table();
   if (error_ == EMFILE) {
     // Another thread could be handed a different number, or dup2() over ours, while we held a descriptor.
     // So a helper thread with an empty table of its own does the work while this one waits.

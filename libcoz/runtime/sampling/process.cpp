@@ -6,6 +6,7 @@
 
 #include <cstdlib>
 
+#include "loader/objects.h"
 #include "protocol/seccomp.h"
 #include "protocol/shared_memory.h"
 #include "runtime/sampling/channels.h"
@@ -76,6 +77,7 @@ bool join_run() {
   read_limits();
   enrol_standard_pipes();
   if (process.orders->breakpoint_count.get() > 0) register_loaded_modules();
+  loader::last_initial_object();  // Its first call is not signal-safe.
   claim_signal();
   pthread_atfork(prepare_thread_for_fork, nullptr, join_as_forked_child);
   start_first_thread();

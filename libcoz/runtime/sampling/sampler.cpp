@@ -88,7 +88,7 @@ void open_perf_events(Guard& guard) {
     return;
   }
   process.perf_threads.add(-1);
-  process.ledger->health.timer_threads.add(1);
+  if (thread.timer.is_running()) process.ledger->health.timer_threads.add(1);
   process.ledger->health.perf_error.set(error);
 }
 

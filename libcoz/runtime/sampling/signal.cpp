@@ -1,9 +1,8 @@
 #include "runtime/sampling/signal.h"
 
-#include <sys/single_threaded.h>
-
 #include <cerrno>
 
+#include "glibc/single_threaded.h"
 #include "runtime/sampling/inline_waits.h"
 #include "runtime/sampling/interruption.h"
 #include "runtime/sampling/ring_wait.h"
@@ -112,7 +111,7 @@ void on_signal(int, siginfo_t* info, void* raw_context) {
 }  // namespace
 
 void claim_signal() {
-  claimed_with_threads.set(__libc_single_threaded == 0);
+  claimed_with_threads.set(!glibc::is_single_threaded());
   KernelAction action{};
   kernel(SYS_rt_sigaction, protocol::kSignal, nullptr, &action, sizeof action.mask);
   if (action.handler == on_signal) return;
@@ -123,7 +122,7 @@ void claim_signal() {
 }
 
 void reclaim_signal_if_needed() {
-  if (__libc_single_threaded == 0 && !claimed_with_threads.get()) claim_signal();
+  if (!glibc::is_single_threaded() && !claimed_with_threads.get()) claim_signal();
 }
 
 }  // namespace causal::runtime

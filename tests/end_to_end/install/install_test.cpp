@@ -37,7 +37,7 @@ TEST(Deb, KeepsItsOwnPrefixAndLinksIntoTheSystem) {
   EXPECT_EQ(box.must("find root/usr -type f"), "");
   EXPECT_EQ(box.must("for link in $(find root/usr -type l); do test -e root$(readlink $link) && basename $link; done | "
                      "LC_ALL=C sort | xargs"),
-            "_causal causal causal causal causal causal.1 causal.pc coz-profiler\n");
+            "_causal cargo-causal causal causal causal causal causal.1 causal.pc coz-profiler\n");
   EXPECT_THAT(box.must("dpkg-deb -f causal_*.deb Depends"),
               ::testing::AllOf(HasSubstr("libdw1"), Not(HasSubstr("node"))));
   EXPECT_THAT(box.read("root/opt/causal/lib/pkgconfig/causal.pc"), HasSubstr("prefix=/opt/causal\n"));

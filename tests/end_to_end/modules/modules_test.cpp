@@ -1,5 +1,5 @@
 // Libraries that come and go, and what is said of time that has no line.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "end_to_end/profiled.h"
 

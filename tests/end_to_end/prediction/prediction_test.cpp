@@ -1,5 +1,5 @@
 // Coarse checks of predictions, which noise cannot fail and a broken rule would. benchmarks/accuracy has the fine ones.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "end_to_end/profiled.h"
 

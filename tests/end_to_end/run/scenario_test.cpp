@@ -1,5 +1,5 @@
 // Each program in tests/scenarios behaves the same alone and under the profilers, and is understood.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <fstream>

@@ -1,5 +1,5 @@
 // Which waits belong to a line, and how long a pause may hold a thread up.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "end_to_end/profiled.h"
 

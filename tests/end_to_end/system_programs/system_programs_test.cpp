@@ -1,5 +1,5 @@
 // The system's own programs start in more ways than any that we write. Each must behave as it does alone.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <sstream>

@@ -1,6 +1,6 @@
 #include "analysis/analyse.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <sstream>

@@ -35,6 +35,10 @@ TEST(Symptoms, EachHasItsOwnMessageWhichHeadsTheTroubleshootingPage) {
          f.in_scope = 0s, f.out_of_scope = {{"/libz.so", 5s}};
        }},
       {"no progress point has been reached", [](Facts& f) { f.visits = f.experiments = 0; }},
+      {"lines of Python",
+       [](Facts& f) {
+         f.by_binary = {{"/usr/bin/python3.11", 4s}, {"/a/libpythonic.so", 4s}};
+       }},
       {"too few visits", [](Facts& f) { f.visits = 4, f.experiments = 1; }},
       {"the run was too short", [](Facts& f) { f.elapsed = 50ms, f.experiments = 1; }},
       {"too few runs", [](Facts& f) { f.end_to_end = true, f.experiments = 1; }},
@@ -73,9 +77,9 @@ TEST(Symptoms, EachHasItsOwnMessageWhichHeadsTheTroubleshootingPage) {
       {"requests overtake each other", [](Facts& f) { f.overtaken_latencies = {"op"}; }},
   };
   // These say why there is no result, or tell of what was left out of it. Every other must change verdicts.
-  const std::set<std::string> harmless = {"joined",      "debug /app",  "scope",     "progress",
-                                          "unfollowed",  "place a.c:1", "points",    "signal",
-                                          "failed-runs", "overrun",     "throttled", "limit"};
+  const std::set<std::string> harmless = {"joined",      "debug /app", "scope",      "progress",    "unfollowed",
+                                          "place a.c:1", "points",     "signal",     "failed-runs", "overrun",
+                                          "throttled",   "limit",      "interpreted"};
   std::ostringstream page;
   page << std::ifstream(testing::source_dir() / "docs/troubleshooting.md").rdbuf();
   for (const auto& [message, afflict] : cases) {

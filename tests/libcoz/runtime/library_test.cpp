@@ -10,20 +10,20 @@ TEST(Runtime, NeedsOnlyLibc) {
   EXPECT_EQ(Sandbox().must("objdump -p $BUILD/lib/libcoz.so | awk '/NEEDED/ { print $2 }'"), "libc.so.6\n");
 }
 
+// dl_iterate_phdr is for glibc before 2.35, and only while libraries are loaded or unloaded.
 TEST(Runtime, ImportsNothingThatAllocatesLocksOrPrints) {
   EXPECT_EQ(Sandbox().must(
                 "nm -D --undefined-only $BUILD/lib/libcoz.so | awk '$1 == \"U\" { sub(/@.*/, \"\", $2); print $2 }' | "
                 "grep -v '^__stack_chk' | LC_ALL=C sort | xargs"),
-            "_IO_2_1_stdin_ _IO_2_1_stdout_ __errno_location __libc_single_threaded __register_atfork _dl_find_object "
-            "dlsym dlvsym getauxval getenv getpagesize getpid getrlimit gettid pthread_key_create pthread_self "
-            "pthread_setspecific\n");
+            "_IO_2_1_stdin_ _IO_2_1_stdout_ __errno_location __register_atfork dl_iterate_phdr dlsym dlvsym getauxval "
+            "getenv getpagesize getpid getrlimit pthread_key_create pthread_self pthread_setspecific\n");
 }
 
 TEST(Runtime, ExportsOnlyTheInterfaceAndWrappersOfLibc) {
   const Sandbox box;
   box.must(R"(names() { nm -D --defined-only "$1" | awk '{ sub(/@.*/, "", $3); print $3 }' | LC_ALL=C sort -u; }
               names $BUILD/lib/libcoz.so > ours; names $(cc -print-file-name=libc.so.6) > libc)");
-  EXPECT_EQ(box.must("LC_ALL=C comm -23 ours libc | xargs"),
+  EXPECT_EQ(box.must("LC_ALL=C comm -23 ours libc | grep -v '^GLIBC_\\|^pidfd_spawn' | xargs"),
             "__asan_default_options __gmon_start__ "
             "_causal_get_point _causal_visit _coz_add_delays _coz_get_counter _coz_post_block _coz_pre_block\n");
   EXPECT_EQ(box.run("grep -Ex 'malloc|free|memcpy|memset|strlen|vfork|dlopen' ours").out, "");

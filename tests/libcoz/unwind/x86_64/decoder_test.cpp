@@ -76,7 +76,7 @@ TEST(Decoder, AgreesWithZydisOnSizesAndMissesNoWrittenRegister) {
     ++compared;
     if (ours.size == expected.length && (written & ~written_by(ours)) == 0) continue;
     ++failures;
-    ADD_FAILURE() << ZydisMnemonicGetString(expected.mnemonic) << " " << testing::PrintToString(code);
+    ADD_FAILURE() << ZydisMnemonicGetString(expected.mnemonic) << " " << ::testing::PrintToString(code);
   }
   EXPECT_GT(compared, 100'000);
 }

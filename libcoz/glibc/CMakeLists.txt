@@ -1,0 +1,2 @@
+add_library(object_finder STATIC find_object.cpp object_table.cpp)
+target_link_libraries(object_finder PRIVATE injected_settings)
