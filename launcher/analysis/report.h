@@ -226,7 +226,8 @@ struct Report {
   std::vector<std::string> notes;
   std::vector<UnattributedShare> unattributed;  // Most first.
   std::vector<Build> builds;
-  Tree tree;  // Only in a report by call.
+  Tree tree;                              // Only in a report by call.
+  std::optional<profile::Stacks> stacks;  // Of all the runs. Only there, or in the first report for a page.
 };
 
 }  // namespace causal::analysis

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <filesystem>
 #include <memory>
 
 #include "base/error.h"
@@ -8,6 +9,7 @@
 #include "commands/commands.h"
 #include "tools/heap/figures.h"
 #include "tools/heap/recorder.h"
+#include "tools/heap/report.h"
 
 namespace causal::commands {
 namespace {
@@ -18,6 +20,7 @@ struct HeapFlags {
   std::optional<double> interval;
   std::optional<std::string> snapshot;
   symbols::Scope scope;
+  heap::Limits limits;
 };
 
 heap::Plan plan_for(const HeapFlags& options, const cli::Words& program) {
@@ -50,6 +53,8 @@ int execute(const HeapFlags& options, const cli::Words& program) {
     heap::request_snapshot(options.output, *options.snapshot);
     return 0;
   }
+  if (std::error_code missing; !options.limits.is_empty() && std::filesystem::is_other(options.output, missing))
+    throw Error("a limit must read the heap file back", "Give -o a regular file.", exit_status::kUsage);
   const heap::Result result = heap::record(plan_for(options, program));
   for (const std::string& note : result.notes) terminal::print_note(note);
   if (result.file != options.output) {
@@ -61,6 +66,7 @@ int execute(const HeapFlags& options, const cli::Words& program) {
     terminal::print_note(fmt::format("the heap that was seen peaked at {}. For who held it: causal report -i {}",
                                      terminal::bytes_text(result.peak_bytes), terminal::shell_quoted(result.file)));
   }
+  if (result.exit.code == 0 && result.exit.signal == 0) heap::enforce_limits(result.file, {.limits = options.limits});
   return process::pass_on(result.exit);
 }
 
@@ -68,7 +74,7 @@ int execute(const HeapFlags& options, const cli::Words& program) {
 
 cli::Command heap() {
   const auto options = std::make_shared<HeapFlags>();
-  return {
+  cli::Command command{
       .name = "heap",
       .summary = "Record who holds a program's memory, over time",
       .usage = "[OPTIONS] --- PROGRAM [ARGS...]",
@@ -86,8 +92,7 @@ cli::Command heap() {
                &options->scope.binaries},
               {"-s,--source-scope", "PATTERN", "Source files whose lines may be sites (default: all but the system's).",
                &options->scope.sources},
-              {"--exclude", "PATTERN", "Binaries or source files that are never sites, such as a wrapper of malloc.",
-               &options->scope.excluded},
+              {"--exclude", "PATTERN", "Binaries or source files that are never sites.", &options->scope.excluded},
               {"--snapshot", "NAME", "Run nothing: ask the run that is writing the heap file for a snapshot.",
                &options->snapshot},
           },
@@ -96,6 +101,8 @@ cli::Command heap() {
       .takes_program = true,
       .execute = [options](const cli::Words& program) { return execute(*options, program); },
   };
+  options->limits.add_options(command.options);
+  return command;
 }
 
 }  // namespace causal::commands

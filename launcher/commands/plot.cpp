@@ -24,6 +24,7 @@ namespace fs = std::filesystem;
 
 struct PlotFlags {
   report::Request request;
+  heap::ReportRequest heap;
   cli::Words files;
   std::string by;
   std::string output;
@@ -72,7 +73,7 @@ void settle(PlotFlags& options) {
   }
   if (inputs.empty()) inputs = {default_input()};
   options.request.by = profile::target_kind_named(options.by);
-  options.of_heap = heap::ReportRequest().applies_to(inputs);
+  options.of_heap = options.heap.applies_to(inputs);
   if (options.of_heap && (options.request.by || options.request.split_hosts || !options.request.baselines.empty())) {
     misuse("--by, --baseline and --split-hosts are not for heap files", "The page compares two snapshots of one run.");
   }
@@ -99,14 +100,16 @@ void print_reports(const PlotFlags& options) {
   const std::string& input = options.request.inputs.front();
   const analysis::Report result = options.of_heap ? analysis::Report() : report::build(options.request);
   if (options.json) {
-    const std::string json = options.of_heap ? heap::report(input, {}, {}, true) : report::to_json(result) + '\n';
+    const std::string json =
+        options.of_heap ? heap::report(input, options.heap, {}, true) : report::to_json(result) + '\n';
     write_output(options.json_output, page::json_report_kind(options.of_heap ? "causal-heap-report" : "causal-report"),
                  json, page::mode_within(files_read(options), options.json_output));
   }
   if (!options.text) return;
   report::TextStyle style{terminal::uses_colour(stdout), terminal::terminal_width(stdout)};
   if (options.verbose) style.most_rows = 0;
-  terminal::print_output(options.of_heap ? heap::report(input, {}, {}, false) : report::to_text(result, style));
+  terminal::print_output(options.of_heap ? heap::report(input, options.heap, {}, false)
+                                         : report::to_text(result, style));
 }
 
 std::string first_of(const cli::Words& files) {
@@ -151,7 +154,7 @@ page::Page make_page(const PlotFlags& options) {
                         .has_run_details = options.run_details};
   if (!options.no_source) content.sources.emplace(fs::current_path(), options.source_maps);
   if (options.of_heap) {
-    content.reports = {heap::json_report(options.request.inputs.front())};
+    content.reports = {heap::report(options.request.inputs.front(), options.heap, {}, true)};
   } else {
     for (const auto& result : report::build_all_kinds(options.request))
       content.reports.push_back(report::to_json(result));
@@ -244,6 +247,7 @@ cli::Command plot() {
       .execute = [options](const cli::Words&) { return execute(*options); },
   };
   for (const cli::Option& option : report::selection_options(request)) command.options.push_back(option);
+  options->heap.add_scope_options(command.options);
   return command;
 }
 

@@ -63,7 +63,9 @@ int execute(ReportFlags& options) {
     throw Error("--format, --fail-if-no-result, --build, --from and --to do not apply to a heap file",
                 "Leave them out.", exit_status::kUsage);
   }
+  options.heap.most_rows = options.top;
   terminal::print_output(heap::report(inputs.front(), options.heap, request.exports, options.json));
+  heap::enforce_limits(inputs.front(), options.heap);
   return 0;
 }
 

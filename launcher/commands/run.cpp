@@ -11,6 +11,7 @@
 #include "commands/run_flags.h"
 #include "report/report.h"
 #include "run/local/launch.h"
+#include "run/local/point_chooser.h"
 #include "run/local/repeats.h"
 
 namespace causal::commands {
@@ -71,6 +72,8 @@ process::Exit profile_program(const RunFlags& flags, const cli::Words& words) {
                                                           : flags.legacy_format ? "profile.coz"
                                                                                 : kDefaultOutput);
   profile::Writer writer(output, flags.legacy_format ? profile::Format::kLegacy : profile::Format::kJsonLines);
+  if (flags.needs_result && !writer.can_be_read_back())
+    throw Error("--fail-if-no-result must read the profile back", "Give -o a regular file.", exit_status::kUsage);
   writer.write(describe_run(program, use_perf, flags.label));
   Recorder recorder(subject, options, writer, std::random_device()());
   if (flags.verbose) recorder.on_slice = print_slice;
@@ -79,16 +82,27 @@ process::Exit profile_program(const RunFlags& flags, const cli::Words& words) {
     monitor.warn({"sampler", "perf events are refused, so CPU timers are used: " + refusal->cause,
                   "Predictions are coarser. " + refusal->remedy});
   const InjectedLaunch launch(program, options, subject, monitor);
+  std::optional<PointChooser> chooser;
+  if (options.progress.empty() && !options.end_to_end && use_perf && !program.executable.uses_progress_points)
+    chooser.emplace(subject, recorder, monitor);
 
   const bool repeats_until_limit = flags.end_to_end && (flags.until_sure || options.time_limit);
   const std::int64_t runs = flags.runs.value_or(repeats_until_limit ? std::numeric_limits<std::int64_t>::max() : 1);
-  const process::Exit exit = record_runs(subject, recorder, launch.get(), runs, options.end_to_end);
+  process::Exit exit;
+  try {
+    exit = record_runs(subject, recorder, launch.get(), runs, options.end_to_end, flags.prepare);
+  } catch (const Error&) {
+    recorder.recording().flush();
+    throw;
+  }
   monitor.close();
   try {
     if (recorder.recording().experiments() > 0 && writer.failure().empty()) summarise(output, writer);
   } catch (const Error& error) {
     terminal::print_warning(error.what(), error.remedy());  // The exit status stays the program's.
   }
+  if (flags.needs_result && exit.code == 0 && exit.signal == 0)
+    report::require_result(report::build(own_records(output, writer)));
   return exit;
 }
 

@@ -100,10 +100,14 @@ std::vector<cli::Option> RunFlags::all_options() {
       {"-o,--output", "FILE",
        "Append to this profile; %h, %p and %r stand for host, process and rank (default: profile.jsonl).", &output},
       {"--label", "TEXT", "Name this build or load, so that the report keeps it apart from others.", &label},
-      {"-p,--progress", "PLACE", "Count visits to FILE:LINE or to a function, by a hardware breakpoint. Repeatable.",
+      {"-p,--progress", "PLACE",
+       "Count visits to FILE:LINE or to a function, or time BEGIN..END, by hardware breakpoints (default: the "
+       "program's "
+       "own points, or else one that is chosen). Repeatable.",
        &progress},
       {"--end-to-end", "", "Measure the time of the whole run, which needs no progress point.", &end_to_end},
       {"--runs", "N", "Run the program this many times, carrying over what was learned (default: 1).", &runs},
+      {"--prepare", "COMMAND", "Run this shell command before each run, unprofiled.", &prepare},
       {"--duration", "SECONDS", "End the program after this long.", &duration},
       {"--until-sure", "", "End the program once the leaders are known to --precision.", &until_sure},
       {"--precision", "POINTS", "For --until-sure, the reach of a 95% interval in percentage points (default: 2).",
@@ -134,6 +138,7 @@ std::vector<cli::Option> RunFlags::all_options() {
                      &sampler,
                      {"auto", "perf", "timer"}});
   options.push_back({"--legacy-format", "", "Write Coz's older format (default file: profile.coz).", &legacy_format});
+  options.push_back({"--fail-if-no-result", "", "Exit with status 3 if no target gets a verdict.", &needs_result});
   options.push_back({"-v,--verbose", "", "Print each experiment as it ends.", &verbose});
   return options;
 }
@@ -158,7 +163,8 @@ run::Options RunFlags::options() const {
     options.kinds = {TargetKind::kLine};
     options.side_kinds = {TargetKind::kCall, TargetKind::kThread, TargetKind::kProcess, TargetKind::kBinary};
   }
-  for (const std::string& text : progress) options.progress.push_back(Place::parse(text));
+  for (const std::string& text : std::set(progress.begin(), progress.end()))
+    std::ranges::copy(run::ProgressPlace::parse_all(text), std::back_inserter(options.progress));
   if (fixed_speedup && !speedups.empty()) refuse("--fixed-speedup and --speedups are both given", "Keep one of them.");
   options.speedups = fixed_speedup ? std::vector{speedup_of(*fixed_speedup)} : parse_speedups(speedups);
   options.warmup = seconds_of("--warmup", warmup.value_or(0), 0);

@@ -7,7 +7,7 @@
 namespace causal::commands {
 
 struct RunFlags {
-  std::string output, label;
+  std::string output, label, prepare;
   symbols::Scope scope;
   cli::Words by, fixed_lines, fixed_calls, fixed_functions, fixed_threads, fixed_processes, fixed_binaries, progress;
   std::string speedups, called_from;
@@ -18,6 +18,7 @@ struct RunFlags {
   bool end_to_end = false;
   bool until_sure = false;
   bool legacy_format = false;
+  bool needs_result = false;
   bool verbose = false;
 
   std::vector<cli::Option> scope_options();

@@ -1,6 +1,7 @@
 #include "base/json/json.h"
 
 #include <cmath>
+#include <span>
 
 #include "profile/names.h"
 #include "profile/target.h"
@@ -96,6 +97,21 @@ Json tree_row(const analysis::TreeRow& row) {
   });
   if (row.gain) add_bounded(object, "gain", "", *row.gain);
   if (row.is_shared) object["shared"] = true;
+  return object;
+}
+
+// Nodes are numbered from 0 here, and an outermost one has -1 for its caller.
+Json stack_tree(const profile::Stacks& stacks) {
+  Json object;
+  object["frames"] = list(stacks.frames, [](const profile::Frame& frame) {
+    const auto role = profile::kRoleNames.at(static_cast<std::size_t>(frame.role));
+    return Json{{"role", role.empty() ? "in-scope" : role},
+                {"function", frame.label()},
+                {"location", frame.line != 0 ? Json(frame.location()) : Json()}};
+  });
+  object["nodes"] = list(std::span(stacks.nodes).subspan(1), [](const profile::Node& node) {
+    return Json::array({std::int64_t{node.caller} - 1, node.frame, node.time.count()});
+  });
   return object;
 }
 
@@ -230,6 +246,7 @@ std::string to_json(const analysis::Report& report) {
   object["points"] = list(report.points, point);
   object["samples"] = list(report.samples, sample);
   if (!report.tree.empty()) object["tree"] = list(report.tree, tree_row);
+  if (report.stacks && report.stacks->nodes.size() > 1) object["stacks"] = stack_tree(*report.stacks);
   object["unattributed_share"] = number(report.unattributed_share);
   object["unattributed"] = list(report.unattributed, unattributed);
   object["runs"] = list(report.runs, run);

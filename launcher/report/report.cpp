@@ -10,6 +10,7 @@
 
 #include "analysis/analyse.h"
 #include "analysis/before.h"
+#include "analysis/merged_stacks.h"
 #include "analysis/trees.h"
 #include "base/error.h"
 #include "base/terminal/terminal.h"
@@ -81,6 +82,8 @@ std::vector<analysis::Report> build_kinds(const Request& request, bool all_kinds
   };
   std::ranges::transform(kinds, std::back_inserter(reports), analyse);
   if (!request.split_hosts) attach_tree_gains(reports, analyse);
+  if ((all_kinds || first == profile::TargetKind::kCall) && !request.split_hosts)
+    reports.front().stacks = analysis::merged_stacks(now.runs);
   for (analysis::Report& report : reports) {
     report.builds = selection.builds;
     if (selection.baseline)

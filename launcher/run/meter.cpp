@@ -71,11 +71,17 @@ void Meter::take_stamps(Tracked& point, const protocol::StampLog& log, Instant t
 
 bool Meter::is_live(std::size_t index, Instant time) const {
   const Point& point = points_[index];
-  return point.interval > 0ns && time - point.last_visit < 4 * point.interval + 100ms;
+  return !point.is_trial() && point.interval > 0ns && time - point.last_visit < 4 * point.interval + 100ms;
 }
 
 bool Meter::has_latency() const {
   return std::any_of(points_.begin(), points_.end(), [](const Point& point) { return point.is_latency; });
+}
+
+std::uint64_t Meter::visits() const {
+  std::uint64_t sum = 0;
+  for (const Point& point : points_) sum += point.is_trial() ? 0 : point.visits;
+  return sum;
 }
 
 std::size_t Meter::visitors(std::size_t index) const {

@@ -25,6 +25,9 @@ struct Reading {
 
 class Meter {
  public:
+  // Begins the names of the points with which places are tried out. Those are never measured.
+  static constexpr char kTrialMark = '\1';
+
   struct Point {
     std::string name;
     bool is_latency = false;
@@ -36,6 +39,8 @@ class Meter {
     Duration latency{};                // The mean in the last reading.
     Instant last_visit;                // Of those that were stamped ...
     std::uint64_t stamped_visits = 0;  // ... and the count then.
+
+    bool is_trial() const { return name.starts_with(kTrialMark); }
   };
 
   explicit Meter(protocol::Ledger& ledger) : ledger_(ledger) {}
@@ -48,6 +53,8 @@ class Meter {
   // It has been visited lately, and so can be expected again.
   bool is_live(std::size_t index, Instant time) const;
   bool has_latency() const;
+  // Of all points but trials.
+  std::uint64_t visits() const;
   // How many threads have visited it lately.
   std::size_t visitors(std::size_t index) const;
 

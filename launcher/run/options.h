@@ -8,6 +8,7 @@
 
 #include "delay/time.h"
 #include "profile/records.h"
+#include "protocol/progress.h"
 #include "symbols/scope.h"
 
 namespace causal::run {
@@ -22,6 +23,15 @@ struct Place {
   static Place parse(const std::string& text);
 };
 
+// A place whose visits a breakpoint counts.
+struct ProgressPlace : Place {
+  std::string point;  // The two places of a latency point share it.
+  protocol::CounterKind counter = protocol::CounterKind::kThroughput;
+
+  // One place, or two for "BEGIN..END".
+  static std::vector<ProgressPlace> parse_all(const std::string& text);
+};
+
 struct Options {
   symbols::Scope scope;
   std::set<profile::TargetKind> kinds{profile::TargetKind::kLine};
@@ -29,8 +39,8 @@ struct Options {
   std::optional<std::string> group;          // If given, the fixed targets are sped up together, under this name ...
   std::optional<Place> caller;               // ... and only where they are reached through this function.
   std::vector<Place> fixed;                  // If not empty, the only targets.
-  std::vector<Place> progress;               // Counted by breakpoints.
-  std::vector<double> speedups;              // If not empty, the only ones.
+  std::vector<ProgressPlace> progress;
+  std::vector<double> speedups;  // If not empty, the only ones.
   bool end_to_end = false;
   Duration warmup{};
   std::optional<Duration> time_limit;

@@ -80,6 +80,7 @@ void Recorder::record_blocks() {
   Meter& meter = subject_.meter();
   Duration last_interval{};  // Of the point that paced the last block.
   for (Instant idle_since = subject_.now(); !has_stopped_;) {
+    if (before_block && !has_let_go_ && !before_block()) return;
     const std::optional<std::size_t> pace = choose_pace();
     const Instant start = subject_.now();
     const std::uint64_t visits = pace ? meter[*pace].visits : 0;

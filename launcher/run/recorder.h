@@ -18,6 +18,8 @@ class Recorder {
 
   std::function<void()> on_poll;
   std::function<void(const profile::Experiment&)> on_slice;
+  // It may poll, and returns false if the subject has ended meanwhile.
+  std::function<bool()> before_block;
 
   // Runs blocks of slices until the subject ends or the recorder stops. What was learned carries over to the next call.
   void record_blocks();
@@ -49,6 +51,9 @@ class Recorder {
   bool wait_until(Instant time);
   // Waits without recording, for as long as the options say.
   bool warm_up();
+
+  // The time since the last poll was none of the subject's.
+  void skip_until_now() { polled_ = subject_.now(); }
 
   // As when the time is up, or the answer is sure.
   void stop() { has_stopped_ = true; }

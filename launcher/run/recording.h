@@ -44,6 +44,7 @@ class Recording {
   // It has been sampled within a few of its usual gaps, or else its phase is over.
   bool is_running(TargetId target) const;
   std::vector<TargetId> sampled() const;
+  const profile::Stacks& stacks() const { return run().stacks; }
 
   unsigned slices() const { return slices_; }
   unsigned slices_with(profile::Mark mark) const { return marked_.contains(mark) ? marked_.at(mark) : 0; }

@@ -179,6 +179,14 @@ std::vector<FunctionMatch> Binary::find_function(std::string_view name) {
   return search_function(state_->symbols(SymbolTable::Kind::kFunctions), state_->debug_info(), name);
 }
 
+std::vector<FunctionMatch> Binary::find_symbol(std::string_view name) {
+  return search_function(state_->symbols(SymbolTable::Kind::kFunctions), nullptr, name);
+}
+
+void Binary::for_each_symbol(const std::function<void(const std::string&)>& visit) {
+  state_->symbols(SymbolTable::Kind::kFunctions).for_each([&](const Symbol& one) { visit(readable_name(one.name)); });
+}
+
 std::vector<std::string> Binary::source_files() {
   DebugInfo* debug_info = state_->debug_info();
   if (debug_info == nullptr) return {};

@@ -3,6 +3,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -99,6 +100,12 @@ class Binary {
 
   // `name` matches a qualified name, or its whole trailing components, with or without template arguments.
   std::vector<FunctionMatch> find_function(std::string_view name);
+
+  // The same by the symbol table alone, which is quick, and knows of no inlined copy.
+  std::vector<FunctionMatch> find_symbol(std::string_view name);
+
+  // The name of each function in the symbol table.
+  void for_each_symbol(const std::function<void(const std::string&)>& visit);
 
   // The sources of the units, without reading their line programs. Headers are included.
   std::vector<std::string> source_files();

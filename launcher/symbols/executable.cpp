@@ -74,14 +74,18 @@ Executable::Kind kind_by_first_bytes(const std::string& path) {
 
 }  // namespace
 
+// Every progress macro passes one of these names to dlsym.
+bool uses_progress_points(const ElfFile& file) {
+  return mentions(file, "_coz_get_counter") || mentions(file, "_causal_get_point");
+}
+
 Executable inspect_executable(const std::string& path) {
   Executable executable{.kind = kind_by_first_bytes(path)};
   // The kernel ignores the set-id bits of a script.
   executable.gains_privilege = executable.kind != Executable::Kind::kScript && gains_privilege(path);
   if (executable.kind != Executable::Kind::kDynamic) return executable;
   const ElfFile file(path);
-  // Every progress macro passes one of these names to dlsym.
-  executable.uses_progress_points = mentions(file, "_coz_get_counter") || mentions(file, "_causal_get_point");
+  executable.uses_progress_points = uses_progress_points(file);
   const DynamicSection dynamic = read_dynamic_section(file);
   const bool is_go = !file.section_bytes(".go.buildinfo").empty() || !file.section_bytes(".note.go.buildid").empty();
   if (file.machine() != kThisMachine) {

@@ -20,4 +20,7 @@ struct Executable {
 // Runs nothing. Throws Error for an ELF file that is corrupt or truncated.
 Executable inspect_executable(const std::string& path);
 
+class ElfFile;
+bool uses_progress_points(const ElfFile& file);
+
 }  // namespace causal::symbols

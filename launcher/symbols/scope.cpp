@@ -16,10 +16,12 @@ constexpr std::array kSystemBinaries{"/lib/%"sv, "/lib64/%"sv, "/usr/lib/%"sv, "
                                      "/bin/%"sv, "/sbin/%"sv,  "/usr/bin/%"sv, "/usr/sbin/%"sv};
 
 // The runtimes of toolchains that are installed elsewhere, as by conda, Nix or rustup.
-constexpr std::array kToolchainLibraries{
-    "libc.so%"sv,      "libm.so%"sv,     "ld-linux%"sv,    "libpthread.so%"sv, "libstdc++.so%"sv, "libc++.so%"sv,
-    "libc++abi.so%"sv, "libgcc_s.so%"sv, "libgomp.so%"sv,  "libomp.so%"sv,     "libiomp5.so%"sv,  "libgfortran.so%"sv,
-    "libasan.so%"sv,   "libtsan.so%"sv,  "libubsan.so%"sv, "libclang_rt.%"sv,  "libstd-%.so"sv};
+constexpr std::array kToolchainLibraries{"libc.so%"sv,      "libm.so%"sv,    "ld-linux%"sv,     "libpthread.so%"sv,
+                                         "libstdc++.so%"sv, "libc++.so%"sv,  "libc++abi.so%"sv, "libgcc_s.so%"sv,
+                                         "libgomp.so%"sv,   "libomp.so%"sv,  "libiomp5.so%"sv,  "libgfortran.so%"sv,
+                                         "libasan.so%"sv,   "libtsan.so%"sv, "libubsan.so%"sv,  "libclang_rt.%"sv,
+                                         "libstd-%.so"sv,   "libc-2.%.so"sv, "libm-2.%.so"sv,   "libpthread-2.%.so"sv,
+                                         "ld-2.%.so"sv};
 
 constexpr std::array kOwnLibraries{"libcoz.so%"sv, "libcausal-%.so"sv};
 

@@ -6,7 +6,8 @@ add_library(heap_tables STATIC block_table.cpp private_memory.cpp sampler.cpp st
 target_link_libraries(heap_tables PRIVATE injected_settings)
 
 add_library(causal-heap SHARED allocator.cpp attachment.cpp fallback_walker.cpp malloc_hooks.cpp operator_hooks.cpp
-  stack_table.cpp symbol_lookup.cpp table_file.cpp thread_state.cpp tracker.cpp ../sanitizer_options.cpp)
+  own_free_hooks.cpp stack_table.cpp symbol_lookup.cpp table_file.cpp thread_state.cpp tracker.cpp
+  ../sanitizer_options.cpp)
 target_include_directories(causal-heap PRIVATE ${libunwind_INCLUDE_DIRS})
 target_link_libraries(causal-heap PRIVATE injected_settings heap_tables module_loader stack_walker)
 set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")

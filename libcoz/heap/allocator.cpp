@@ -7,6 +7,7 @@
 
 #include "glibc/find_object.h"
 #include "heap/operator_hooks.h"
+#include "heap/own_free_hooks.h"
 #include "heap/spin_lock.h"
 #include "heap/symbol_lookup.h"
 #include "loader/objects.h"
@@ -66,6 +67,7 @@ void resolve_allocator() {
   if (!find_next(allocator.usable_size, "malloc_usable_size")) allocator.usable_size = nullptr;
   find_next(allocator.dlclose, "dlclose");
   allocator.kind = identify();
+  resolve_own_frees();
   if (const std::optional<glibc::Object> object = glibc::find_object(resolve_operators())) {
     allocator.operators_start = reinterpret_cast<std::uintptr_t>(object->start);
     allocator.operators_size = object->end - object->start;

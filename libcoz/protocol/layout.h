@@ -78,9 +78,10 @@ struct ScopeMap {
 };
 
 struct Breakpoint {
-  CodeAddress code;  // Unused for a latency point, whose counter is watched instead.
+  CodeAddress code;
   std::uint32_t point;
   CounterKind kind;
+  bool watches_counter;  // In place of `code`: the program increments that counter itself.
 };
 
 inline constexpr std::size_t kMostBreakpoints = 4;

@@ -29,6 +29,8 @@ struct Point {
 struct Sheet {
   std::uint32_t claimed;  // May pass kMostPoints; those points are not counted.
   std::uint32_t threads;
+  char socket_name[64];  // Unless it is empty, each process reports there and waits while its breakpoints are set ...
+  int seccomp_filters;   // ... if it has as many filters as this. Another may kill it for those calls.
   Point points[kMostPoints];
 };
 

@@ -4,6 +4,7 @@
 #include <ctime>
 
 #include "include/coz.h"
+#include "protocol/seccomp.h"
 #include "protocol/shared_memory.h"
 #include "tally/sheet.h"
 
@@ -25,7 +26,23 @@ Sheet* sheet() {
   return static_cast<Sheet*>(memory);
 }
 
-__attribute__((constructor)) void attach() { sheet(); }
+void await_breakpoints(const Sheet& shared) {
+  if (shared.socket_name[0] == '\0' || protocol::seccomp_filters() != shared.seccomp_filters) return;
+  sockaddr_un name{.sun_family = AF_UNIX};
+  std::memcpy(name.sun_path + 1, shared.socket_name, sizeof shared.socket_name);
+  const long socket = kernel(SYS_socket, AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+  if (socket < 0) return;
+  const timeval patience{.tv_sec = 60};  // The launcher may have much debug information to read, or be stopped.
+  for (const int option : {SO_SNDTIMEO, SO_RCVTIMEO})
+    kernel(SYS_setsockopt, socket, SOL_SOCKET, option, &patience, sizeof patience);
+  char nothing = 0;
+  if (kernel(SYS_connect, socket, &name, sizeof name) == 0) kernel(SYS_read, socket, &nothing, 1);
+  kernel(SYS_close, socket);
+}
+
+__attribute__((constructor)) void attach() {
+  if (const Sheet* shared = sheet()) await_breakpoints(*shared);
+}
 
 Point* find_or_add(int kind, const char* name) {
   Sheet* const shared = sheet();

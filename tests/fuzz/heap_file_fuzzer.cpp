@@ -1,5 +1,6 @@
 // sources: launcher/tools/heap/reader.cpp launcher/tools/heap/analysis.cpp launcher/tools/heap/sites.cpp
 // sources: launcher/tools/heap/growth.cpp launcher/tools/heap/figures.cpp launcher/tools/heap/*_report.cpp
+// sources: launcher/tools/heap/wrappers.cpp launcher/symbols/scope.cpp
 // sources: launcher/tools/heap/exports.cpp launcher/base/exports/*.cpp launcher/base/files/*.cpp
 // sources: launcher/base/json/*.cpp launcher/base/terminal/*.cpp
 // libraries: -lfmt -lz

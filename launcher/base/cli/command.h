@@ -18,8 +18,8 @@ struct Option {
                               std::optional<std::int64_t>*>;
 
   std::string names;  // "-o,--output"; without a dash, the positional arguments.
-  // What the help calls the value, as in "FILE". FILE and DIR complete as paths. One in brackets, as in "[=CODES]",
-  // may be left out, and is then read as kWithoutValue.
+  // What the help calls the value, as in "FILE". FILE and DIR complete as paths, and a SIZE may have a unit, as in
+  // 5MiB. One in brackets, as in "[=CODES]", may be left out, and is then read as kWithoutValue.
   std::string value;
   std::string help;  // One sentence, with the default if there is one.
   Target target;

@@ -33,6 +33,7 @@ void declare(CLI::App& app, const Option& option) {
     return;
   }
   CLI::Option* added = std::visit([&](auto* target) { return app.add_option(option.names, *target); }, option.target);
+  if (option.value == "SIZE") added->transform(CLI::AsSizeValue(true));
   if (!option.choices.empty()) added->check(CLI::IsMember(option.choices));
   if (!option.names.starts_with('-')) return;
   if (std::holds_alternative<Words*>(option.target)) {

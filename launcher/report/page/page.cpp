@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/json/json.h"
 #include "profile/source_hash.h"
+#include "profile/target.h"
 #include "report/page/anonymous.h"
 #include "report/page/excerpts.h"
 
@@ -40,6 +41,18 @@ void collect(json& node, std::map<std::string, Mentions>& files, bool is_shown) 
   // Nor for the baseline, whose lines and hashes are those of another version.
   for (auto child = node.begin(); child != node.end(); ++child) {
     if (child->is_structured()) collect(*child, files, is_shown && !(node.is_object() && child.key() == "before"));
+  }
+}
+
+// A frame with no target is quoted only from a file that a target has brought in, with its hash.
+void collect_frames(const json& report, std::map<std::string, Mentions>& files) {
+  if (!report.contains("stacks")) return;
+  for (const json& frame : report["stacks"]["frames"]) {
+    if (frame["role"] != "in-scope" || frame["location"].is_null()) continue;
+    const profile::Target line{.location = frame["location"]};
+    const profile::SourcePlace place = profile::source_place(line);
+    const auto file = files.find(std::string(place.file));
+    if (file != files.end() && place.line) file->second.lines.insert(*place.line);
   }
 }
 
@@ -103,6 +116,7 @@ Page make_page(const std::filesystem::path& viewer, const Content& content) {
   if (!content.baseline_title.empty()) data["baseline_title"] = content.baseline_title;
   std::map<std::string, Mentions> files;
   collect(data["reports"], files, true);
+  for (const json& report : data["reports"]) collect_frames(report, files);
   if (content.sources) data["sources"] = quote(files, *content.sources, content.trusts_sources, page);
   if (!content.has_run_details) page.hosts = make_anonymous(data, std::filesystem::current_path());
   data["anonymous"] = !content.has_run_details;

@@ -55,7 +55,7 @@ std::optional<profile::Note> scope_trouble(const Facts& facts) {
 }
 
 std::optional<profile::Note> progress_trouble(const Facts& facts) {
-  if (facts.only_baselines || facts.fatal_signal != 0) return std::nullopt;
+  if (facts.only_baselines || facts.is_trying_places || facts.fatal_signal != 0) return std::nullopt;
   if (facts.end_to_end) {
     if (!facts.is_over || facts.experiments >= kEnoughExperiments) return std::nullopt;
     if (facts.runs >= kEnoughRuns) {
@@ -184,7 +184,8 @@ void add_gaps(const Facts& facts, Notes& notes) {
   }
   for (const std::string& place : facts.places_not_found) {
     notes.push_back({"place " + place, fmt::format("no sampled binary has {}", place),
-                     "Check its spelling, and that it was built with -g and is in scope."});
+                     (facts.close_names.contains(place) ? facts.close_names.at(place) : "") +
+                         "Check its spelling, and that it was built with -g and is in scope."});
   }
 }
 
@@ -250,7 +251,8 @@ void add_doubts(const Facts& facts, Notes& notes) {
     notes.push_back({"hot",
                      fmt::format("a progress point is too hot for a breakpoint: traps took {:.0f}% of the time",
                                  std::min(100 * facts.breakpoint_share, 100.0)),
-                     "Their cost is discounted, but not exactly. Name a place that is reached less often, or use this "
+                     "Their cost is discounted, but not exactly. Name a place that is reached less often (`causal "
+                     "points` finds one), or use this "
                      "installation's coz.h."});
   }
   if (facts.failed_breakpoints > 0) {

@@ -46,9 +46,11 @@ struct Facts {
   TimeByBinary by_binary;
   bool has_scope_patterns = false;
   std::vector<std::string> places_not_found;
+  std::map<std::string, std::string> close_names;  // For some of those: a sentence that offers others.
 
   std::uint64_t visits = 0;
   std::uint64_t experiments = 0;  // Baselines are not counted.
+  bool is_trying_places = false;  // In order to choose a progress point.
   bool only_baselines = false;    // As the user asked.
   unsigned slices = 0;            // Baselines are counted.
   unsigned overruns = 0;          // Slices in which the watchdog forgave all debt and backed off.

@@ -26,12 +26,21 @@ bool Breakpoints::is_available() {
   return cost_.has_value();
 }
 
-std::size_t Breakpoints::count_visits(const std::string& name, const std::vector<protocol::CodeAddress>& addresses) {
+void Breakpoints::require() {
   if (!is_available()) {
     throw Error(
         "hardware breakpoints are not available",
         "They need perf events; `causal doctor` says why those are refused. Or put COZ_PROGRESS in the source.");
   }
+}
+
+std::size_t Breakpoints::count_visits(const std::string& name, const std::vector<protocol::CodeAddress>& addresses,
+                                      CounterKind counter) {
+  const bool is_latency = counter != CounterKind::kThroughput;
+  if (is_latency && !protocol::kBreakpointsSignal)
+    throw Error("this processor's breakpoints cannot time a pair of places",
+                "Put COZ_BEGIN and COZ_END in the source.");
+  require();
   if (set_.size() + addresses.size() > kMostBreakpoints) {
     throw Error(fmt::format("the four debug registers do not suffice: {} needs {}, and {} are free", name,
                             addresses.size(), kMostBreakpoints - set_.size()),
@@ -39,11 +48,11 @@ std::size_t Breakpoints::count_visits(const std::string& name, const std::vector
                 "source.");
   }
   protocol::Points& points = session_.ledger().points;
-  const protocol::Point* point = points.find_or_add(name.c_str(), false);
+  const protocol::Point* point = points.find_or_add(name.c_str(), is_latency);
   if (point == nullptr)
     throw Error("there are too many progress points", fmt::format("Use at most {}.", protocol::Points::kCapacity));
   const auto index = static_cast<std::uint32_t>(point - points.all);
-  for (const protocol::CodeAddress address : addresses) set_.push_back({address, index, CounterKind::kThroughput});
+  for (const protocol::CodeAddress address : addresses) set_.push_back({address, index, counter});
   publish();
   return index;
 }
@@ -55,13 +64,13 @@ void Breakpoints::watch_silent_latencies(const Meter& meter) {
       unwatched_.push_back(meter[index].name);
       continue;
     }
-    for (const CounterKind kind : {CounterKind::kBegin, CounterKind::kEnd}) set_.push_back({{}, index, kind});
+    for (const CounterKind kind : {CounterKind::kBegin, CounterKind::kEnd}) set_.push_back({{}, index, kind, true});
     publish();
   }
 }
 
-void Breakpoints::clear() {
-  set_.clear();
+void Breakpoints::stop_counting(std::size_t point, CounterKind counter) {
+  std::erase_if(set_, [&](const protocol::Breakpoint& one) { return one.point == point && one.kind == counter; });
   publish();
 }
 

@@ -18,16 +18,19 @@ class Breakpoints {
 
   // The first call measures their cost.
   bool is_available();
+  // Throws Error if they are not.
+  void require();
 
   // Returns the point's index. Throws Error if the machine has no breakpoints, or too few.
-  std::size_t count_visits(const std::string& name, const std::vector<protocol::CodeAddress>& addresses);
+  std::size_t count_visits(const std::string& name, const std::vector<protocol::CodeAddress>& addresses,
+                           protocol::CounterKind counter = protocol::CounterKind::kThroughput);
+  void stop_counting(std::size_t point, protocol::CounterKind counter = protocol::CounterKind::kThroughput);
+  std::size_t free_registers() const { return protocol::kMostBreakpoints - set_.size(); }
 
   // Watches each silent latency point for which two registers are free.
   void watch_silent_latencies(const Meter& meter);
   // Those that are timed only to the nearest sample.
   const std::vector<std::string>& unwatched() const { return unwatched_; }
-
-  void clear();
 
   // The real time that the traps have taken, over all threads.
   Duration time_lost(const Meter& meter) const;

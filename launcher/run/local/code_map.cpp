@@ -48,10 +48,8 @@ OpenBinary* CodeMap::module(ModuleId id) {
   const std::optional<symbols::ModuleFile> file = keeper_.find(id);
   if (!file) return nullptr;
   known = &binaries_.add(*file);
-  if (known->in_scope && known->is_readable()) {
-    find_fixed_targets(id, *known);
-    if (listener_) listener_(id, *known);
-  }
+  if (known->in_scope && known->is_readable()) find_fixed_targets(id, *known);
+  if (listener_ && known->is_readable()) listener_(id, *known);
   return known;
 }
 

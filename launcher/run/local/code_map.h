@@ -20,7 +20,7 @@ class CodeMap {
 
   CodeMap(const Options& options, Session& session, Binaries& binaries, Targets& targets);
 
-  // Called for each module in scope, when it is first met.
+  // Called for each module that can be read, when it is first met.
   void on_module(ModuleListener listener) { listener_ = std::move(listener); }
 
   // Gives an id to a binary that no process has loaded yet, so that a breakpoint can name it.

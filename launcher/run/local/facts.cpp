@@ -36,19 +36,21 @@ void LocalProgram::fill_in(diagnosis::Facts& facts) {
   facts.has_scope_patterns =
       !options_.scope.binaries.empty() || !options_.scope.sources.empty() || !options_.scope.excluded.empty();
   facts.places_not_found.clear();
-  for (const Place& place : options_.progress) {
-    if (!places_.has_found(place)) facts.places_not_found.push_back(place.text);
+  for (const ProgressPlace& place : options_.progress) {
+    if (places_.has_found(place)) continue;
+    facts.places_not_found.push_back(place.text);
+    if (facts.is_over && !place.line) facts.close_names[place.text] = close_names(place.text, places_.binaries());
   }
   for (const Place& place : options_.fixed) {
     if (!code_.has_found(place) && !attributor_.has_found(place)) facts.places_not_found.push_back(place.text);
   }
   if (options_.caller && !code_.has_found(*options_.caller)) facts.places_not_found.push_back(options_.caller->text);
 
-  facts.visits = 0;
+  facts.visits = meter_.visits();
+  facts.is_trying_places = is_trying_places_;
   facts.paced_latencies = facts.paced_throughputs = facts.unended_latencies = facts.overtaken_latencies = {};
   for (std::size_t index = 0; index < meter_.size(); ++index) {
     const Meter::Point& point = meter_[index];
-    facts.visits += point.visits;
     if (point.is_paced) (point.is_latency ? facts.paced_latencies : facts.paced_throughputs).push_back(point.name);
     if (point.is_overtaken) facts.overtaken_latencies.push_back(point.name);
     if (point.is_latency && session_.ledger().points.all[index].requests.unmatched.get() > point.visits / 10)
@@ -56,7 +58,8 @@ void LocalProgram::fill_in(diagnosis::Facts& facts) {
   }
   facts.refused_points = session_.ledger().points.refused.get();
   facts.coarse_latencies = breakpoints_.unwatched();
-  facts.breakpoint_share = ratio(breakpoints_.time_lost(meter_), std::max(facts.elapsed, facts.in_scope));
+  if (!facts.is_trying_places)
+    facts.breakpoint_share = ratio(breakpoints_.time_lost(meter_), std::max(facts.elapsed, facts.in_scope));
 }
 
 }  // namespace causal::run

@@ -26,7 +26,7 @@ LocalProgram::LocalProgram(const Program& program, const Options& options, bool 
     : options_(options),
       first_binaries_(binaries_in_scope(program, options, binaries_)),
       segments_(use_perf ? tuning::kShortestPeriod : 0ns) {
-  check_options(program, options, first_binaries_);
+  check_options(program, options, first_binaries_, binaries_);
   segments_.orders().perf_is_cold.set(use_perf);
   if (options.group) targets_.begin_group(*options.group, options.caller.has_value());
   if (program.executable.kind == symbols::Executable::Kind::kScript)
@@ -34,7 +34,7 @@ LocalProgram::LocalProgram(const Program& program, const Options& options, bool 
   for (OpenBinary* file : first_binaries_) places_.add(code_.enter(*file), *file);
   places_.arm();
   code_.on_module([this](protocol::ModuleId id, OpenBinary& file) {
-    new_binaries_.push_back({file.path, file.binary->build_id()});
+    if (file.in_scope) new_binaries_.push_back({file.path, file.binary->build_id()});
     places_.add(id, file);
     try {
       places_.arm();
@@ -84,7 +84,7 @@ News LocalProgram::poll(Instant until) {
   if (is_held_up) was_held_up_ = true, resumed_ = time;
   session_.keep_alive(time);
   meter_.poll(time);
-  if (!places_.has_found_all()) code_.meet_loaded_modules();
+  if (!places_.has_found_all_in_scope()) code_.meet_loaded_modules();
   take_samples(time);
   check_standstill(is_held_up ? 0ns : elapsed);
   wait_finder_.look(time);

@@ -38,6 +38,8 @@ class LocalProgram final : public Subject {
   std::vector<profile::Note> take_warnings();
   // When the job last went on after a stop.
   Instant resumed() const { return resumed_; }
+  // Meanwhile the lack of a progress point, and the cost of breakpoints, are no trouble.
+  void set_trying_places(bool is_trying) { is_trying_places_ = is_trying; }
   // Those of its code, its samples and its points.
   void fill_in(diagnosis::Facts& facts);
 
@@ -76,7 +78,8 @@ class LocalProgram final : public Subject {
   Instant resumed_;
   Duration stopped_{}, target_time_{}, trap_time_{};  // As they stood at the last poll.
   std::uint64_t throttlings_ = 0;                     // When the slice began.
-  bool was_held_up_ = false;                          // In this slice.
+  bool is_trying_places_ = false;
+  bool was_held_up_ = false;  // In this slice.
 };
 
 }  // namespace causal::run

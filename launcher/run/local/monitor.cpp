@@ -40,6 +40,11 @@ void Monitor::warn(const profile::Note& note) {
   writer_.write(note);
 }
 
+void Monitor::tell(const profile::Note& note) {
+  terminal::print_note(note.cause + ". " + note.remedy);
+  writer_.write(note);
+}
+
 void Monitor::do_chores(Instant time) {
   next_status_ = time + kStatusInterval;
   if (time >= next_look_) {
@@ -119,7 +124,8 @@ void Monitor::explain() {
     const auto headline = [](const std::string& cause) { return cause.substr(0, cause.find(':')); };
     if (!shown_.contains(note.id) && shown_.insert(headline(note.cause)).second)
       terminal::print_warning(note.cause, note.remedy);
-    if (is_new || (facts_.is_over && earlier->second.cause != note.cause)) writer_.write(note);
+    if (is_new || (facts_.is_over && (earlier->second.cause != note.cause || earlier->second.remedy != note.remedy)))
+      writer_.write(note);
     current[note.id] = is_new ? note : earlier->second;
   }
   for (const auto& [id, note] : diagnosed_) {
@@ -130,11 +136,10 @@ void Monitor::explain() {
 
 void Monitor::show_status() {
   if (!terminal::is_terminal(stderr)) return;
-  std::uint64_t visits = 0;
-  for (std::size_t index = 0; index < program_.meter().size(); ++index) visits += program_.meter()[index].visits;
   Recording& recording = recorder_.recording();
-  std::string text = fmt::format("causal: {:.0f} s, {} experiments, {} visits",
-                                 ratio(real_time() - recorder_.began(), 1s), recording.experiments(), visits);
+  std::string text =
+      fmt::format("causal: {:.0f} s, {} experiments, {} visits", ratio(real_time() - recorder_.began(), 1s),
+                  recording.experiments(), program_.meter().visits());
   const std::vector<analysis::Finding>& findings =
       recording.estimates(recorder_.paced_by(), options_.group ? profile::TargetKind::kGroup : *options_.kinds.begin())
           .findings;

@@ -15,6 +15,8 @@ class Monitor {
 
   // Shows it once and stores it.
   void warn(const profile::Note& note);
+  // The same, for what is no fault.
+  void tell(const profile::Note& note);
   // The last samples and notes.
   void close();
 

@@ -1,20 +1,23 @@
-// Looks for places that would make good progress points: those that are reached steadily, and not too often.
+// Looks for places that would make good progress points: much of the work passes through them, at a steady rate that a
+// breakpoint can follow.
 #pragma once
 
-#include "run/local/local_program.h"
-#include "run/recorder.h"
+#include "run/local/point_trials.h"
 
 namespace causal::run {
 
-struct Suggestion {
-  std::string place;  // As --progress takes it.
-  std::string function;
-  double visits_per_second = 0;
-  double variation = 0;  // Of the time between visits: its standard deviation over its mean.
-  std::size_t registers = 0;
+struct Survey {
+  std::vector<PlaceTrial> fit;          // Best first. If none is rare enough, the least frequent that can be borne.
+  std::vector<PlaceTrial> near_misses;  // The busiest first.
+  bool goes_on = true;                  // False once the program is over.
 };
 
-// Samples the running program to find candidates, then tries them four breakpoints at a time. Best first.
-std::vector<Suggestion> survey_points(LocalProgram& program, Recorder& recorder);
+enum class SurveyDepth { kFirstGood, kThorough };
+
+// Tries the places that have been busy in `recent`. Breakpoints must be available.
+Survey survey_points(LocalProgram& program, Recorder& recorder, const RecentStacks& recent, SurveyDepth depth);
+
+// Whether the program has worked for long enough since `recent` began, which was `elapsed` ago, for a survey.
+bool is_ready_for_survey(const RecentStacks& recent, Duration elapsed);
 
 }  // namespace causal::run

@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/process/child.h"
 #include "profile/target.h"
+#include "run/local/named_places.h"
 #include "symbols/shared_libraries.h"
 
 namespace causal::run {
@@ -49,12 +50,28 @@ void check_line(const Place& place, bool is_target, const Options& options, cons
               fmt::format("Check its spelling, and that it is built with -g. {}", kLaterCode));
 }
 
-void check_place(const Place& place, bool is_target, const Options& options, const std::vector<OpenBinary*>& known) {
-  if (place.line) return check_line(place, is_target, options, known);
-  const auto has_it = [&](OpenBinary* file) { return !file->binary->find_function(place.text).empty(); };
-  if (!is_whole_scope(known, options) || std::any_of(known.begin(), known.end(), has_it)) return;
-  throw Error(fmt::format("the program has no function named {}", place.text),
-              fmt::format("Give its name without parameters, or give FILE:LINE. {}", kLaterCode));
+void check_function(const std::string& name, const std::vector<OpenBinary*>& searched) {
+  const auto has_it = [&](OpenBinary* file) { return file->binary && !file->binary->find_function(name).empty(); };
+  if (std::ranges::any_of(searched, has_it)) return;
+  throw Error(fmt::format("the program has no function named {}", name),
+              fmt::format("{}Give its name without parameters, or give FILE:LINE. {}", close_names(name, searched),
+                          kLaterCode));
+}
+
+void check_target(const Place& place, const Options& options, const std::vector<OpenBinary*>& known) {
+  if (place.line) return check_line(place, true, options, known);
+  if (is_whole_scope(known, options)) check_function(place.text, known);
+}
+
+// A function may be in any library.
+void check_progress(const Place& place, const Program& program, const Options& options, std::vector<OpenBinary*> known,
+                    Binaries& binaries) {
+  if (place.line) return check_line(place, false, options, known);
+  if (!is_whole_scope(known, options)) return;
+  for (const std::string& library : symbols::linked_libraries(program.path)) {
+    if (OpenBinary& file = binaries.open(library, false); !file.in_scope) known.push_back(&file);
+  }
+  check_function(place.text, known);
 }
 
 void check_binary_scope(const Program& program, const Options& options, const std::vector<OpenBinary*>& known) {
@@ -114,14 +131,15 @@ bool is_whole_scope(const std::vector<OpenBinary*>& known, const Options& option
   return options.scope.binaries.empty() && std::any_of(known.begin(), known.end(), has_lines);
 }
 
-void check_options(const Program& program, const Options& options, const std::vector<OpenBinary*>& known) {
+void check_options(const Program& program, const Options& options, const std::vector<OpenBinary*>& known,
+                   Binaries& binaries) {
   check_binary_scope(program, options, known);
   check_source_scope(program, options, known);
   for (const Place& place : options.fixed) {
-    if (profile::is_code(place.kind)) check_place(place, true, options, known);
+    if (profile::is_code(place.kind)) check_target(place, options, known);
   }
-  if (options.caller) check_place(*options.caller, true, options, known);
-  for (const Place& place : options.progress) check_place(place, false, options, known);
+  if (options.caller) check_target(*options.caller, options, known);
+  for (const Place& place : options.progress) check_progress(place, program, options, known, binaries);
 }
 
 }  // namespace causal::run

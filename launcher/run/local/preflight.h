@@ -23,6 +23,7 @@ std::vector<OpenBinary*> binaries_in_scope(const Program& program, const Options
 bool is_whole_scope(const std::vector<OpenBinary*>& known, const Options& options);
 
 // Throws Error for a scope that matches nothing, and for a line or function that has no code.
-void check_options(const Program& program, const Options& options, const std::vector<OpenBinary*>& known);
+void check_options(const Program& program, const Options& options, const std::vector<OpenBinary*>& known,
+                   Binaries& binaries);
 
 }  // namespace causal::run

@@ -5,10 +5,23 @@
 
 #include <utility>
 
+#include "base/error.h"
 #include "base/proc/processes.h"
 #include "base/terminal/terminal.h"
 
 namespace causal::run {
+
+bool ProcessTree::prepare(const std::string& command) {
+  child_.reset();
+  // The program's input and output stay its own.
+  child_.emplace(process::Launch{"/bin/sh", {"sh", "-c", "exec </dev/null >&2\n" + command}});
+  std::optional<process::Exit> exit;
+  while (!exit) exit = child_->wait_for(1s);
+  if (child_->interrupted()) exit_ = exit, is_interrupted_ = true;
+  if (is_interrupted_ || (exit->code == 0 && exit->signal == 0)) return !is_interrupted_;
+  throw Error(fmt::format("the prepare command `{}` failed", command),
+              "What was measured until then is kept. Append `|| true` to it if its status does not matter.");
+}
 
 void ProcessTree::start(const process::Launch& launch) {
   exit_.reset();

@@ -14,6 +14,8 @@ class ProcessTree {
   ProcessTree(Segments& segments, Binaries& binaries, bool follows_daemons)
       : segments_(segments), binaries_(binaries), follows_daemons_(follows_daemons) {}
 
+  // Runs a shell command to its end, outside the run. Throws Error if it fails. False if the user interrupted it.
+  bool prepare(const std::string& command);
   void start(const process::Launch& launch);
   // Sleeps until then, or less. False once this run is over.
   bool wait_until(Instant time);

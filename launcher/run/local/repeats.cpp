@@ -6,7 +6,7 @@
 namespace causal::run {
 
 process::Exit record_runs(LocalProgram& program, Recorder& recorder, process::Launch launch, std::int64_t runs,
-                          bool end_to_end) {
+                          bool end_to_end, const std::string& prepare) {
   ProcessTree& processes = program.processes();
   std::optional<process::RepeatedInput> input;
   if (runs > 1) input.emplace();
@@ -22,6 +22,8 @@ process::Exit record_runs(LocalProgram& program, Recorder& recorder, process::La
     return Recorder::WholeRun{processes.ended(), has_failed() ? profile::Mark::kFailed : profile::Mark::kNone};
   };
   for (std::int64_t run = 1;; ++run) {
+    if (!prepare.empty() && !processes.prepare(prepare)) return *processes.exit();
+    if (!prepare.empty()) recorder.skip_until_now();
     if (input) launch.input = input->begin_run();
     if (end_to_end) {
       recorder.record_whole_run(

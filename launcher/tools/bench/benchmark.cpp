@@ -14,7 +14,7 @@ namespace causal::bench {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-using Members = std::vector<std::size_t>;  // Places in the lists of candidates and of results.
+using Members = std::vector<std::size_t>;  // Places in the list of candidates.
 
 constexpr std::chrono::milliseconds kStatusPeriod{100};
 constexpr std::size_t kBarWidth = 20;
@@ -31,6 +31,8 @@ class Measurement {
   explicit Measurement(const Benchmark& benchmark) : benchmark_(benchmark), recorder_(benchmark) {
     results_.order = benchmark.order;
     results_.notes = benchmark.notes;
+    for (const Limit& limit : benchmark.limits) results_.limited.push_back(limit.metric);
+    if (benchmark.stored) results_.commands.push_back(*benchmark.stored);
     for (const Candidate& candidate : benchmark.candidates) {
       results_.commands.push_back({candidate.name, candidate.parameters});
     }
@@ -47,13 +49,15 @@ class Measurement {
     }
     terminal::show_status("");
     results_.interrupted = recorder_.interrupted();
-    if (results_.commands.front().exit_codes.empty()) results_.commands.clear();
+    if (result_of(0).exit_codes.empty()) results_.commands.clear();
     std::erase_if(results_.commands, [](const Result& result) { return result.exit_codes.empty(); });
     for (const std::string& note : recorder_.notes()) results_.notes.push_back(note);
     return std::move(results_);
   }
 
  private:
+  Result& result_of(std::size_t candidate) { return results_.commands[candidate + (benchmark_.stored ? 1 : 0)]; }
+
   // Whatever was set up is cleaned up, even after a failure.
   void while_set_up(const Members& members, const std::function<void()>& work) {
     Members set_up;
@@ -69,7 +73,7 @@ class Measurement {
       for (const std::size_t index : members) {
         if (recorder_.interrupted()) return;
         recorder_.run_hook("setup command", benchmark_.candidates[index].setup,
-                           results_.commands[index].attempts() > 0 ? kRepeatedSetupAdvice : Recorder::kHookAdvice);
+                           result_of(index).attempts() > 0 ? kRepeatedSetupAdvice : Recorder::kHookAdvice);
         set_up.push_back(index);
       }
       warm_up(members);
@@ -97,7 +101,7 @@ class Measurement {
       show(members.size() == 1 ? benchmark_.candidates[members[0]].name : "measuring", round,
            rule.progress(round, spent()));
       for (const std::size_t index : shuffled(members)) {
-        recorder_.measure(benchmark_.candidates[index], results_.commands[index]);
+        recorder_.measure(benchmark_.candidates[index], result_of(index));
       }
     }
     note_precision(members);
@@ -115,7 +119,7 @@ class Measurement {
       const std::size_t most = std::min(share_of(effort.most_runs), effort.most_runs);
       const std::size_t least = std::min(share_of(effort.least_runs), most);
       for (const std::size_t index : shuffled(members)) {
-        Result& result = results_.commands[index];
+        Result& result = result_of(index);
         while_set_up({index}, [&] {
           const Clock::time_point start = Clock::now();
           const double length = effort.least_seconds / static_cast<double>(turns);
@@ -133,7 +137,7 @@ class Measurement {
     note_precision(members);
   }
 
-  bool is_enough(StoppingRule& rule, const Members& members, std::size_t runs, double spent) const {
+  bool is_enough(StoppingRule& rule, const Members& members, std::size_t runs, double spent) {
     const auto is_decided = [&] {
       return benchmark_.order == Order::kSeries || !judge(results_, benchmark_.limits).awaits_more_runs();
     };
@@ -154,12 +158,12 @@ class Measurement {
   }
 
   // Of the ratios to the baseline, or of the mean of a command that runs alone.
-  double widest_margin(const Members& members) const {
+  double widest_margin(const Members& members) {
     constexpr double kUnknown = std::numeric_limits<double>::infinity();
-    if (members.size() == 1) return relative_margin(results_.commands[members[0]].values(kWallTime)).value_or(kUnknown);
+    if (members.size() == 1) return relative_margin(result_of(members[0]).values(kWallTime)).value_or(kUnknown);
     double widest = 0;
     for (const std::size_t index : members) {
-      const auto comparison = results_.comparison(results_.commands[index], kWallTime);
+      const auto comparison = results_.comparison(result_of(index), kWallTime);
       if (!comparison) continue;
       if (!comparison->interval || comparison->ratio.value_or(0) == 0) return kUnknown;
       widest = std::max(widest, (comparison->interval->high - comparison->interval->low) / 2 / *comparison->ratio);

@@ -8,6 +8,7 @@
 
 #include "symbols/executable.h"
 #include "tools/bench/gate.h"
+#include "tools/bench/printed_figures.h"
 #include "tools/bench/results.h"
 #include "tools/bench/runner.h"
 #include "tools/bench/stopping_rule.h"
@@ -37,6 +38,9 @@ struct Benchmark {
   bool ignores_all_failures = false;
   std::set<int> ignored_codes;
   bool counts_progress_points = false;
+  std::vector<std::string> places;  // Counted by breakpoints.
+  std::vector<PrintedFigure> printed;
+  std::optional<Result> stored;  // If there is one, it is the baseline.
   bool shows_progress = true;
   std::vector<std::string> notes;
 };

@@ -28,12 +28,6 @@ std::string value_text(double value, double typical, Unit unit, const Presentati
   return fmt::format("{:.{}f} {}", value * shown.per_second, shown.decimals, shown.symbol);
 }
 
-std::string ratio_text(const Comparison& comparison) {
-  if (!comparison.ratio) return "";
-  if (!comparison.interval) return fmt::format("{:.3f}", *comparison.ratio);
-  return fmt::format("{:.3f} [{:.3f}, {:.3f}]", *comparison.ratio, comparison.interval->low, comparison.interval->high);
-}
-
 // With the parameters that the name does not tell apart.
 std::string title(const Results& results, const Result& result) {
   const auto is_namesake = [&](const Result& other) {
@@ -69,19 +63,34 @@ std::string metrics_table(const Results& results, const Result& result, const Pr
   return terminal::table("lrrrrll", rows);
 }
 
-std::string verdict_line(const Results& results, const Result& result, const Comparison& comparison,
-                         const Presentation& presentation) {
+std::string verdict_line(const Results& results, const Result& result, const Metric& metric,
+                         const Comparison& comparison, const Presentation& presentation) {
   const Direction direction = comparison.direction;
   const bool differs = direction != Direction::kNotDistinguishable;
-  const int colour = !differs ? 1 : direction == Direction::kLower ? 32 : 31;
-  std::string line = fmt::format("  '{}' is {} {} '{}'", title(results, result),
-                                 painted(verdict(direction, Unit::kSeconds), colour, presentation),
+  const int colour = !differs ? 1 : (direction == Direction::kLower) != (metric.unit == Unit::kPerSecond) ? 32 : 31;
+  const bool is_amount = differs && (metric.unit == Unit::kBytes || metric.unit == Unit::kCount);
+  std::string line = fmt::format("  '{}' {} {} {} '{}'", title(results, result), is_amount ? "has" : "is",
+                                 painted(verdict(direction, metric.unit), colour, presentation),
                                  differs ? "than" : "from", title(results, results.commands.front()));
-  if (comparison.ratio) line += fmt::format(": {:+.1f}% wall time", (*comparison.ratio - 1) * 100);
+  const std::string figure = metric.name == kWallTime ? "wall time" : terminal::printable(metric.name);
+  line += comparison.ratio ? fmt::format(": {:+.1f}% {}", (*comparison.ratio - 1) * 100, figure) : " in " + figure;
   if (const auto& interval = comparison.interval) {
     line += fmt::format(" (95% interval {:+.1f}% to {:+.1f}%)", (interval->low - 1) * 100, (interval->high - 1) * 100);
   }
   return line + '\n';
+}
+
+// What a command got done comes first. A load that runs for a fixed time always has the same wall time.
+std::string summary_of(const Results& results, const Result& result, const Presentation& presentation) {
+  if (!results.comparison(result, kWallTime))
+    return fmt::format("  '{}' has no verdict, since a run crashed\n", title(results, result));
+  std::string of_work, others;
+  for (const Metric& metric : result.metrics) {
+    const auto comparison = results.comparison(result, metric.name);
+    if (comparison && is_in_summary(results, metric))
+      (metric.is_of_work ? of_work : others) += verdict_line(results, result, metric, *comparison, presentation);
+  }
+  return of_work + others;
 }
 
 void note_runs(const Results& results, const Result& result, std::vector<std::string>& notes) {
@@ -110,6 +119,17 @@ void note_runs(const Results& results, const Result& result, std::vector<std::st
 
 }  // namespace
 
+std::string ratio_text(const Comparison& comparison) {
+  if (!comparison.ratio) return "";
+  if (!comparison.interval) return fmt::format("{:.3f}", *comparison.ratio);
+  return fmt::format("{:.3f} [{:.3f}, {:.3f}]", *comparison.ratio, comparison.interval->low, comparison.interval->high);
+}
+
+bool is_in_summary(const Results& results, const Metric& metric) {
+  return metric.name == kWallTime || metric.is_of_work ||
+         std::ranges::any_of(results.limited, [&](const std::string& name) { return names(name, metric); });
+}
+
 TimeUnit Presentation::unit_for(double seconds) const {
   const std::string name = time_unit.value_or(seconds >= 1 ? "second" : seconds >= 1e-3 ? "millisecond" : "");
   return name == "second"        ? TimeUnit{"s", 1, 3}
@@ -133,7 +153,7 @@ std::vector<std::string> notes_on(const Results& results) {
   if (results.interrupted) notes.emplace_back("interrupted; these are the runs that had ended");
   counters::Remarks remarks;
   for (const Result& result : results.commands) {
-    note_runs(results, result, notes);
+    if (!result.is_stored) note_runs(results, result, notes);
     for (const Metric& metric : result.metrics) remarks.add(metric.name, metric.reason, metric.scaled, metric.running);
   }
   for (const std::string& note : remarks.notes()) notes.push_back(note);
@@ -150,11 +170,7 @@ std::string results_text(const Results& results, const Presentation& presentatio
   }
   if (results.commands.size() > 1) text += '\n' + painted("Summary", 1, presentation) + '\n';
   for (const Result* result : sorted(results, presentation.sort != "command")) {
-    if (const auto comparison = results.comparison(*result, kWallTime)) {
-      text += verdict_line(results, *result, *comparison, presentation);
-    } else if (result != &results.commands.front()) {
-      text += fmt::format("  '{}' has no verdict, since a run crashed\n", title(results, *result));
-    }
+    if (result != &results.commands.front()) text += summary_of(results, *result, presentation);
   }
   return text + counters::notes_text(notes_on(results));
 }

@@ -30,4 +30,10 @@ std::vector<std::string> notes_on(const Results& results);
 
 std::string results_text(const Results& results, const Presentation& presentation);
 
+// As in "1.470 [1.389, 1.554]".
+std::string ratio_text(const Comparison& comparison);
+
+// Wall time, what tells of work done, and what a gate limits.
+bool is_in_summary(const Results& results, const Metric& metric);
+
 }  // namespace causal::bench

@@ -17,13 +17,10 @@ namespace {
 
 using terminal::Row;
 
-constexpr int kFormatVersion = 1;
-
 double mean_of(const Result& result, const char* metric) { return summarise(result.values(metric)).mean; }
 
 Json metric_json(const Results& results, const Result& result, const Metric& metric) {
-  static constexpr const char* kUnits[] = {"second", "byte", "count", "per second"};
-  Json json{{"unit", kUnits[static_cast<int>(metric.unit)]}, {"unavailable", or_null(metric.reason)}};
+  Json json{{"unit", kUnitNames.at(static_cast<std::size_t>(metric.unit))}, {"unavailable", or_null(metric.reason)}};
   if (metric.values.empty()) return json;
   const Summary summary = summarise(metric.values);
   json.update({{"mean", summary.mean},
@@ -60,7 +57,8 @@ Json result_json(const Results& results, const Result& result) {
             {"memory_usage_byte", std::vector<std::uint64_t>(peaks.begin(), peaks.end())},
             {"exit_codes", result.exit_codes},
             {"crashes", result.crashes}};
-  if (results.order == Order::kTurns) json["turn_ends"] = result.turn_ends;
+  if (result.is_stored) json["stored"] = true;
+  if (results.order == Order::kTurns && !result.is_stored) json["turn_ends"] = result.turn_ends;
   for (const auto& [name, value] : result.parameters) json["parameters"][name] = value;
   for (const Metric& metric : result.metrics) json["metrics"][metric.name] = metric_json(results, result, metric);
   return json;
@@ -157,6 +155,23 @@ std::string markup(const Results& results, Format format, const Presentation& pr
   return asciidoc ? text + "|===\n" : text;
 }
 
+// hyperfine's columns have no room for intervals and verdicts, so those follow in a table of their own.
+std::string markdown_verdicts(const Results& results) {
+  const auto code = [](const std::string& text) { return as_code(terminal::printable(text), Format::kMarkdown); };
+  std::string rows;
+  for (const Result& result : results.commands) {
+    for (const Metric& metric : result.metrics) {
+      const auto comparison = results.comparison(result, metric.name);
+      if (!comparison || !(is_in_summary(results, metric) || metric.name == kPeakMemory)) continue;
+      rows += fmt::format("| {} | {} | {} | {} |\n", code(result.name), code(metric.name), ratio_text(*comparison),
+                          verdict(comparison->direction, metric.unit));
+    }
+  }
+  if (rows.empty()) return "";
+  return fmt::format("\n| Command | Figure | Ratio to {} [95% interval] | Verdict |\n|:---|:---|---:|:---|\n{}",
+                     code(results.commands.front().name), rows);
+}
+
 // A document that holds such a table among other text is not ours to replace.
 bool is_markup(const std::string& path, Format format) {
   const bool asciidoc = format == Format::kAsciiDoc;
@@ -201,7 +216,8 @@ Json results_json(const Results& results) {
 
 std::string exported(const Results& results, Format format, const Presentation& presentation) {
   if (format == Format::kJson) return indented_json(results_json(results));
-  return format == Format::kCsv ? csv(results) : markup(results, format, presentation);
+  if (format == Format::kCsv) return csv(results);
+  return markup(results, format, presentation) + (format == Format::kMarkdown ? markdown_verdicts(results) : "");
 }
 
 }  // namespace causal::bench

@@ -3,12 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 
+#include "analysis/doubt_rules.h"
 #include "base/error.h"
 #include "counters/usage.h"
 #include "injection/injection.h"
 #include "tools/bench/command_text.h"
+#include "tools/bench/stored_result.h"
 
 namespace causal::bench {
 namespace {
@@ -26,7 +29,7 @@ std::size_t run_count(const char* flag, std::int64_t value, std::int64_t least) 
 Effort effort_of(const Flags& flags) {
   require(!flags.runs || !(flags.least_runs || flags.most_runs || flags.precision),
           "--runs cannot go with --min-runs, --max-runs or --precision", "Give a number of runs, or limits on it.");
-  require(!flags.most_seconds || flags.precision || flags.slowdown, "--max-time only limits --precision and a gate",
+  require(!flags.most_seconds || flags.precision || flags.has_gate(), "--max-time only limits --precision and a gate",
           "Add one of those, or use --max-runs.");
   Effort effort;
   effort.warmups = run_count("--warmup", flags.warmups.value_or(0), 0);
@@ -37,7 +40,7 @@ Effort effort_of(const Flags& flags) {
   require(effort.least_runs <= effort.most_runs, "--min-runs is above --max-runs", "Swap them.");
   effort.least_seconds = flags.least_seconds.value_or(flags.precision ? 0 : effort.least_seconds);
   effort.most_seconds = flags.most_seconds.value_or(effort.most_seconds);
-  if (flags.slowdown && !flags.most_seconds) effort.runs_before_giving_up = 3 * effort.least_runs;
+  if (flags.has_gate() && !flags.most_seconds) effort.runs_before_giving_up = 3 * effort.least_runs;
   require(effort.least_seconds >= 0 && effort.most_seconds > 0 && std::isfinite(effort.least_seconds),
           "a time limit is out of range", "Give a number of seconds above 0.");
   if (flags.precision) {
@@ -211,12 +214,63 @@ void choose_events(const Words& names, Benchmark& benchmark) {
   for (const auto& [name, event] : events) benchmark.extra_events.push_back(event);
 }
 
+void choose_printed_figures(const Flags& flags, Benchmark& benchmark) {
+  for (const std::string& text : flags.rates) benchmark.printed.emplace_back("--read-rate", text, Unit::kPerSecond);
+  for (const std::string& text : flags.costs) benchmark.printed.emplace_back("--read-cost", text, Unit::kCount);
+  std::set<std::string> taken = {kWallTime, kUserTime, kSystemTime, kPeakMemory, kPageFaults, kContextSwitches};
+  for (const auto& [name, config] : kHardwareEvents) taken.insert(name);
+  for (const PrintedFigure& figure : benchmark.printed) {
+    require(taken.insert(figure.name()).second, fmt::format("two figures are called {}", figure.name()),
+            "Choose another name.");
+  }
+  for (Candidate& candidate : benchmark.candidates) {
+    Job& job = candidate.command.job;
+    if (benchmark.printed.empty()) break;
+    require(job.output == Job::Output::kNull || job.output == Job::Output::kPipe,
+            "--read-rate and --read-cost take the output for themselves", "Leave out --output and --show-output.");
+    job.output = Job::Output::kPipe;
+    job.keeps_output = true;
+  }
+}
+
+void take_baseline(const Flags& flags, Benchmark& benchmark) {
+  if (!flags.baseline) return;
+  require(!flags.reference, "--baseline cannot go with --reference", "Leave one of them out.");
+  benchmark.stored = read_stored_result(*flags.baseline, benchmark.candidates.front().name);
+  const double drift = 100 * analysis::kDriftBetweenRuns;
+  require(
+      flags.slowdown.value_or(100) > drift,
+      fmt::format("a stored result cannot show that a command is within {:g}%", flags.slowdown.value_or(0)),
+      fmt::format(
+          "A machine's speed drifts by {:g}% between benchmarks. Raise the limit, or measure both commands together.",
+          drift));
+  benchmark.notes.push_back(
+      fmt::format("the baseline is stored, so intervals on times and rates allow {:g}% for drift; "
+                  "another machine may differ by far more",
+                  drift));
+}
+
+Limit limit_of(const std::string& text) {
+  const std::size_t sign = text.rfind('=');
+  Limit limit{text.substr(0, sign), -1};
+  const std::string_view number =
+      std::string_view(text).substr(sign + 1, text.size() - sign - (text.ends_with('%') ? 2 : 1));
+  const bool is_number = std::from_chars(number.begin(), number.end(), limit.percent).ptr == number.end();
+  require(sign != std::string::npos && sign > 0 && is_number && limit.percent >= 0 && std::isfinite(limit.percent),
+          fmt::format("--fail-if-worse {} is not FIGURE=PERCENT", text),
+          "Write it as in --fail-if-worse peak-memory=10.");
+  return limit;
+}
+
 void set_limits(const Flags& flags, Benchmark& benchmark) {
-  if (!flags.slowdown) return;
-  require(*flags.slowdown >= 0 && benchmark.candidates.size() > 1 && benchmark.effort.most_runs > 1,
-          "--fail-if-slower has nothing to judge",
-          "It needs a percentage of 0 or more, two commands, and two runs of each. The first command is the baseline.");
-  benchmark.limits.push_back({kWallTime, *flags.slowdown});
+  if (!flags.has_gate()) return;
+  require(flags.slowdown.value_or(0) >= 0 && (benchmark.candidates.size() > 1 || benchmark.stored) &&
+              benchmark.effort.most_runs > 1,
+          fmt::format("{} has nothing to judge", flags.slowdown ? "--fail-if-slower" : "--fail-if-worse"),
+          "It needs a percentage of 0 or more, two commands or a --baseline, and two runs of each. The first command "
+          "is the baseline.");
+  if (flags.slowdown) benchmark.limits.push_back({kWallTime, *flags.slowdown});
+  for (const std::string& text : flags.limits) benchmark.limits.push_back(limit_of(text));
 }
 
 }  // namespace
@@ -231,6 +285,9 @@ Benchmark plan_benchmark(const Flags& flags) {
   benchmark.counts_progress_points = flags.progress_points && !flags.no_progress_points;
   if (!flags.no_progress_points) look_for_progress_points(benchmark);
   choose_events(flags.events, benchmark);
+  benchmark.places = flags.places;
+  choose_printed_figures(flags, benchmark);
+  take_baseline(flags, benchmark);
   set_limits(flags, benchmark);
   benchmark.ignores_all_failures =
       flags.ignored_codes == cli::Option::kWithoutValue || flags.ignored_codes == "all-non-zero";

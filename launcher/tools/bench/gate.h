@@ -9,7 +9,7 @@
 namespace causal::bench {
 
 struct Limit {
-  std::string metric;
+  std::string metric;  // Its name, or the first word of several.
   double percent = 0;
 };
 

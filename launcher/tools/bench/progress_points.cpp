@@ -7,6 +7,7 @@
 
 #include "base/files/installation.h"
 #include "include/coz.h"
+#include "protocol/seccomp.h"
 
 namespace causal::bench {
 namespace {
@@ -40,12 +41,12 @@ void record_latency(const std::string& name, const Requests& requests, const Run
                        : ends.count > begins.count ? "it has more ends than begins"
                                                    : nullptr;
   if (reason != nullptr) {
-    result.record("latency " + name, Unit::kSeconds, std::nullopt, reason);
+    result.record("latency " + name, Unit::kSeconds, std::nullopt, reason).is_of_work = true;
     return;
   }
   const std::uint64_t unfinished = (begins.count - ends.count) * static_cast<std::uint64_t>(run.end.count());
   const auto total = static_cast<double>(ends.time_sum + unfinished - begins.time_sum);
-  result.record("latency " + name, Unit::kSeconds, total / static_cast<double>(begins.count) / 1e9);
+  result.record("latency " + name, Unit::kSeconds, total / static_cast<double>(begins.count) / 1e9).is_of_work = true;
 }
 
 }  // namespace
@@ -60,6 +61,11 @@ std::vector<std::string> ProgressPoints::settings(const symbols::Executable& exe
 
 std::span<tally::Point> ProgressPoints::points() const {
   return {sheet().points, std::min<std::size_t>(sheet().claimed, tally::kMostPoints)};
+}
+
+void ProgressPoints::announce_processes_to(const std::string& socket_name) {
+  sheet().seccomp_filters = protocol::seccomp_filters();
+  socket_name.copy(sheet().socket_name, sizeof sheet().socket_name - 1);
 }
 
 void ProgressPoints::clear() {
@@ -81,8 +87,10 @@ void ProgressPoints::record(const Run& run, Result& result) const {
   // The sheet also holds the points of the other commands.
   for (const auto& [name, visits] : throughputs) {
     if (visits.count == 0 && result.find("throughput " + name) == nullptr) continue;
-    result.record("throughput " + name, Unit::kPerSecond,
-                  static_cast<double>(visits.count) / std::chrono::duration<double>(run.wall).count());
+    result
+        .record("throughput " + name, Unit::kPerSecond,
+                static_cast<double>(visits.count) / std::chrono::duration<double>(run.wall).count())
+        .is_of_work = true;
   }
   for (const auto& [name, requests] : latencies) {
     if (requests.begins.count + requests.ends.count == 0 && result.find("latency " + name) == nullptr) continue;

@@ -16,6 +16,9 @@ class ProgressPoints {
   // What a program's environment needs in order to be counted.
   std::vector<std::string> settings(const symbols::Executable& executable) const;
 
+  // Each process then connects to that abstract socket as it starts, and waits for it to be closed.
+  void announce_processes_to(const std::string& socket_name);
+
   void clear();
 
   // Adds what was tallied since `clear` to the result's latest run.

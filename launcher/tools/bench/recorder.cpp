@@ -1,7 +1,6 @@
 #include "tools/bench/recorder.h"
 
 #include <fmt/format.h>
-#include <linux/perf_event.h>
 
 #include <algorithm>
 #include <cstring>
@@ -18,14 +17,8 @@ constexpr int kSignalStatus = 128;  // As a shell has it: this and the signal's 
 double seconds(std::chrono::nanoseconds span) { return std::chrono::duration<double>(span).count(); }
 
 counters::Plan plan_for(const std::vector<counters::Event>& extra_events) {
-  static constexpr std::pair<const char*, std::uint64_t> kEvents[] = {
-      {"cycles", PERF_COUNT_HW_CPU_CYCLES},
-      {"instructions", PERF_COUNT_HW_INSTRUCTIONS},
-      {"cache-references", PERF_COUNT_HW_CACHE_REFERENCES},
-      {"cache-misses", PERF_COUNT_HW_CACHE_MISSES},
-      {"branch-misses", PERF_COUNT_HW_BRANCH_MISSES}};
   std::vector<counters::Group> groups(1);
-  for (const auto& [name, config] : kEvents)
+  for (const auto& [name, config] : kHardwareEvents)
     groups[0].push_back(counters::make_event(name, {PERF_TYPE_HARDWARE, config}));
   for (const counters::Event& event : extra_events) groups.push_back({event});
   return counters::Plan(groups);
@@ -54,7 +47,12 @@ Recorder::Recorder(const Benchmark& benchmark)
       plan_(plan_for(benchmark.extra_events)),
       inputs_(benchmark.candidates),
       outputs_(benchmark.candidates) {
-  if (benchmark.counts_progress_points) points_.emplace();
+  if (benchmark.counts_progress_points || !benchmark.places.empty()) points_.emplace();
+  if (!benchmark.places.empty()) {
+    places_.emplace(benchmark.places, benchmark.candidates.size());
+    points_->announce_processes_to(places_->socket_name());
+    runner_.watch(places_->listener(), [this] { places_->admit_process(); });
+  }
   if (benchmark.empty_shell) measure_shell(*benchmark.empty_shell);
 }
 
@@ -87,7 +85,10 @@ void Recorder::measure(const Candidate& candidate, Result& result) {
 void Recorder::run_hook(std::string_view role, const std::optional<Step>& step, std::string_view advice,
                         const std::string& iteration) {
   if (!step) return;
-  const Run run = runner_.run(in_iteration(step->job, iteration), no_events_);
+  Job job = in_iteration(step->job, iteration);
+  if (places_ && points_)
+    std::ranges::copy(points_->settings({}), std::back_inserter(job.launch.settings));  // It may start a server.
+  const Run run = runner_.run(job, no_events_);
   if (shell_status(run.exit) != 0 && !interrupted()) throw failure(role, *step, run, advice);
 }
 
@@ -103,7 +104,9 @@ void Recorder::run_once(const Candidate& candidate, const std::string& iteration
     for (const std::string& setting : points_->settings(candidate.executable)) job.launch.settings.push_back(setting);
     points_->clear();
   }
-  const Run run = runner_.run(job, plan_, output.get());
+  if (places_) places_->begin_run();
+  Run run = runner_.run(job, plan_, output.get());
+  if (places_) run.wall = std::max(run.wall - places_->time_searching(), std::chrono::nanoseconds(1));
   const int status = shell_status(run.exit);
   if (!interrupted()) {
     if (status != 0 && !benchmark_.ignores_all_failures && !benchmark_.ignored_codes.contains(status)) {
@@ -112,7 +115,9 @@ void Recorder::run_once(const Candidate& candidate, const std::string& iteration
     if (output) output->commit();
     if (result.admit(is_crash(status))) {
       record(run, result);
-      if (points_) points_->record(run, result);
+      if (points_ && benchmark_.counts_progress_points) points_->record(run, result);
+      if (places_) places_->record(run, result);
+      for (const PrintedFigure& figure : benchmark_.printed) figure.record(run, result);
     }
   }
   run_hook("conclude command", candidate.conclude, kHookAdvice, iteration);
@@ -135,7 +140,7 @@ void Recorder::record(const Run& run, Result& result) const {
   add(kSystemTime, Unit::kSeconds, seconds(run.system));
   add(kPeakMemory, Unit::kBytes, run.peak_bytes);
   add(kPageFaults, Unit::kCount, run.page_faults);
-  add("context-switches", Unit::kCount, run.context_switches);
+  add(kContextSwitches, Unit::kCount, run.context_switches);
   for (std::size_t event = 0; event < run.counts.size(); ++event) {
     const counters::Count& count = run.counts[event];
     Metric& metric = add(plan_.events()[event].name, Unit::kCount, count.value, count.reason);
@@ -150,7 +155,9 @@ std::vector<std::string> Recorder::notes() const {
     notes.push_back(fmt::format("the shell's start-up, {:.2f} ms, is taken from the times and counts; -N uses no shell",
                                 shell_costs_.at(kWallTime) * 1e3));
   }
-  if (points_ && !points_->any_reached()) notes.emplace_back("no progress point was reached");
+  if (places_) std::ranges::copy(places_->notes(), std::back_inserter(notes));
+  if (points_ && benchmark_.counts_progress_points && !points_->any_reached())
+    notes.emplace_back("no progress point was reached");
   if (points_ && points_->overflowed()) {
     notes.push_back(fmt::format("only the first {} progress points were counted", tally::kMostPoints));
   }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tools/bench/benchmark.h"
+#include "tools/bench/place_counter.h"
 #include "tools/bench/progress_points.h"
 #include "tools/bench/streams.h"
 
@@ -41,6 +42,7 @@ class Recorder {
   counters::Plan plan_;
   counters::Plan no_events_{std::vector<counters::Group>()};
   std::optional<ProgressPoints> points_;
+  std::optional<PlaceCounter> places_;
   Inputs inputs_;  // Before the runner, which holds back Ctrl-C: reading a pipe can take long.
   Outputs outputs_;
   Runner runner_;

@@ -1,7 +1,10 @@
 #include "tools/bench/results.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
+
+#include "analysis/doubt_rules.h"
 
 namespace causal::bench {
 namespace {
@@ -11,7 +14,7 @@ std::vector<double> observations(const Result& result, Values values, Order orde
   std::vector<double> seen;
   if (order != Order::kTurns) seen.assign(values.begin(), values.end());
   std::size_t begin = 0;
-  for (const std::size_t end : result.turn_ends) {
+  for (const std::size_t end : order == Order::kTurns ? result.turn_ends : std::vector<std::size_t>()) {
     seen.push_back(summarise(values.subspan(begin, end - begin)).mean);
     begin = end;
   }
@@ -19,7 +22,24 @@ std::vector<double> observations(const Result& result, Values values, Order orde
   return seen;
 }
 
+// No number of runs shows how the machine's speed has changed since a result was stored.
+Comparison allowing_for_drift(Comparison comparison) {
+  comparison.direction = Direction::kNotDistinguishable;
+  if (!comparison.ratio || !comparison.interval) return comparison;
+  const double ratio = *comparison.ratio, drift = analysis::kDriftBetweenRuns * ratio;
+  Interval& interval = *comparison.interval;
+  interval = {std::max(ratio - std::hypot(ratio - interval.low, drift), 0.0),
+              ratio + std::hypot(interval.high - ratio, drift)};
+  if (interval.low > 1) comparison.direction = Direction::kHigher;
+  if (interval.high < 1) comparison.direction = Direction::kLower;
+  return comparison;
+}
+
 }  // namespace
+
+bool names(const std::string& name, const Metric& metric) {
+  return metric.name == name || metric.name.starts_with(name + ' ');
+}
 
 bool Result::admit(bool crashed) {
   if (crashed) {
@@ -58,8 +78,11 @@ std::optional<Comparison> Results::comparison(const Result& result, const std::s
   const Metric* own = result.find(metric);
   const Metric* base = baseline.find(metric);
   if (own == nullptr || base == nullptr || own->values.empty() || base->values.empty()) return {};
-  return compare(observations(result, own->values, order, 1), observations(baseline, base->values, order, factor),
-                 order);
+  const Order as_run = baseline.is_stored ? Order::kSeries : order;
+  const Comparison found = compare(observations(result, own->values, as_run, 1),
+                                   observations(baseline, base->values, as_run, factor), as_run);
+  const bool is_speed = own->unit == Unit::kSeconds || own->unit == Unit::kPerSecond;
+  return baseline.is_stored && is_speed ? allowing_for_drift(found) : found;
 }
 
 const char* verdict(Direction direction, Unit unit) {

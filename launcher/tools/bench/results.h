@@ -1,6 +1,10 @@
 // Everything that a benchmark found.
 #pragma once
 
+#include <linux/perf_event.h>
+
+#include <array>
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -14,6 +18,10 @@ using Parameters = std::map<std::string, std::string>;
 
 enum class Unit { kSeconds, kBytes, kCount, kPerSecond };
 
+// Of the JSON.
+inline constexpr int kFormatVersion = 1;
+inline constexpr std::array<std::string_view, 4> kUnitNames{"second", "byte", "count", "per second"};
+
 inline constexpr int kInterruptedStatus = 130;
 
 inline constexpr char kWallTime[] = "wall-time";
@@ -21,6 +29,13 @@ inline constexpr char kUserTime[] = "user-time";
 inline constexpr char kSystemTime[] = "system-time";
 inline constexpr char kPeakMemory[] = "peak-memory";
 inline constexpr char kPageFaults[] = "page-faults";
+inline constexpr char kContextSwitches[] = "context-switches";
+inline constexpr std::pair<const char*, std::uint64_t> kHardwareEvents[] = {
+    {"cycles", PERF_COUNT_HW_CPU_CYCLES},
+    {"instructions", PERF_COUNT_HW_INSTRUCTIONS},
+    {"cache-references", PERF_COUNT_HW_CACHE_REFERENCES},
+    {"cache-misses", PERF_COUNT_HW_CACHE_MISSES},
+    {"branch-misses", PERF_COUNT_HW_BRANCH_MISSES}};
 
 struct Metric {
   std::string name;
@@ -29,6 +44,7 @@ struct Metric {
   std::string reason;          // Why there are none.
   bool scaled = false;
   std::optional<double> running;  // A counter's least running share.
+  bool is_of_work = false;  // It tells how much the command got done: a progress point, or a figure that it printed.
 };
 
 struct Result {
@@ -39,6 +55,8 @@ struct Result {
   std::size_t crashes = 0;      // Such runs are among the figures only if every run was one.
   bool only_crashed = false;
   std::vector<std::size_t> turn_ends;  // The number of runs at the end of each turn, where there are turns.
+
+  bool is_stored = false;  // It was measured by an earlier benchmark.
 
   std::size_t attempts() const { return only_crashed ? crashes : exit_codes.size() + crashes; }
 
@@ -57,11 +75,15 @@ struct Results {
   Order order = Order::kInterleaved;
   std::vector<std::string> notes;
   bool interrupted = false;
+  std::vector<std::string> limited;  // The names that gates have given.
 
   // Against the baseline's values times `factor`. Nothing for the baseline itself, or where either lacks the metric
   // or has crashed: a run that was cut short says nothing of speed.
   std::optional<Comparison> comparison(const Result& result, const std::string& metric, double factor = 1) const;
 };
+
+// Whether `name` is the metric's, or its first word, as "latency" is of "latency get".
+bool names(const std::string& name, const Metric& metric);
 
 // "faster", "slower" or "not distinguishable"; "less" and "more" for what is not a speed.
 const char* verdict(Direction direction, Unit unit);

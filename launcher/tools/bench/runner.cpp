@@ -19,6 +19,7 @@ using std::chrono::nanoseconds;
 
 constexpr int kSignalCheckMilliseconds = 100;
 constexpr std::size_t kKeptErrorBytes = 16384;
+constexpr std::size_t kKeptOutputBytes = 256 << 10;
 constexpr std::size_t kPipeBytes = 65536;
 
 Error system_error(std::string_view action, const std::string& remedy = "Check the limits that `ulimit -a` shows.") {
@@ -53,12 +54,12 @@ std::uint32_t append_environment(const std::vector<std::string>& settings, std::
   return count;
 }
 
-void take_some(const Descriptor& pipe, std::string* kept) {
+void take_some(const Descriptor& pipe, std::string& kept, std::size_t most) {
   char buffer[kPipeBytes];
   const ssize_t size = read(pipe.number(), buffer, sizeof buffer);
-  if (size <= 0 || kept == nullptr) return;
-  kept->append(buffer, static_cast<std::size_t>(size));
-  if (kept->size() > kKeptErrorBytes) kept->erase(0, kept->size() - kKeptErrorBytes);
+  if (size <= 0 || most == 0) return;
+  kept.append(buffer, static_cast<std::size_t>(size));
+  if (kept.size() > most) kept.erase(0, kept.size() - most);
 }
 
 nanoseconds duration_of(const timeval& time) {
@@ -125,13 +126,17 @@ void Runner::send_request(const Job& job, const OutputFile* output) {
   }
 }
 
-void Runner::await_reply(std::string& errors) {
-  pollfd watched[] = {{socket_.number(), POLLIN}, {errors_.reader.number(), POLLIN}, {output_.reader.number(), POLLIN}};
+void Runner::await_reply(const Job& job, Run& run) {
+  pollfd watched[] = {{socket_.number(), POLLIN},
+                      {errors_.reader.number(), POLLIN},
+                      {output_.reader.number(), POLLIN},
+                      {watched_, POLLIN}};
   // The socket is polled first, so once it is ready the pipes show all that the program wrote.
   while (watched[0].revents == 0) {
     poll(watched, std::size(watched), kSignalCheckMilliseconds);
-    if (watched[1].revents != 0) take_some(errors_.reader, &errors);
-    if (watched[2].revents != 0) take_some(output_.reader, nullptr);
+    if (watched[1].revents != 0) take_some(errors_.reader, run.errors, kKeptErrorBytes);
+    if (watched[2].revents != 0) take_some(output_.reader, run.output, job.keeps_output ? kKeptOutputBytes : 0);
+    if (watched[3].revents != 0) serve_();
     spawner_->wait_for({});
   }
 }
@@ -140,7 +145,7 @@ Run Runner::run(const Job& job, const counters::Plan& plan, const OutputFile* ou
   const counters::CounterSet counting(plan, {{.thread = spawner_->pid()}}, {.from_exec = true});
   Run run;
   send_request(job, output);
-  await_reply(run.errors);
+  await_reply(job, run);
   spawner::Reply reply{};
   if (recv(socket_.number(), &reply, sizeof reply, MSG_WAITALL) != sizeof reply) throw lost_spawner();
   if (reply.failure != 0) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -20,6 +21,7 @@ struct Job {
   Output output = Output::kNull;
   std::string output_file;
   bool forbid_huge_pages = false;
+  bool keeps_output = false;  // If that goes to a pipe.
 };
 
 struct Run {
@@ -30,7 +32,8 @@ struct Run {
   long context_switches = 0;
   process::Exit exit;
   std::vector<counters::Count> counts;  // By the plan's events.
-  std::string errors;                   // The end of what it wrote to stderr.
+  std::string errors;                   // The end of what it wrote to stderr ...
+  std::string output;                   // ... and to stdout, if that is kept.
 };
 
 class Runner {
@@ -43,6 +46,9 @@ class Runner {
   // Throws Error if the program cannot be started. `output` is the job's output file, if it has one.
   Run run(const Job& job, const counters::Plan& plan, const OutputFile* output = nullptr);
 
+  // While a program runs, `serve` is called whenever the descriptor is readable.
+  void watch(int descriptor, std::function<void()> serve) { watched_ = descriptor, serve_ = std::move(serve); }
+
   // The user asked for the benchmark to end. The run that was under way then is not a true one.
   bool interrupted() const { return spawner_->interrupted(); }
 
@@ -53,10 +59,12 @@ class Runner {
   };
 
   void send_request(const Job& job, const OutputFile* output);
-  void await_reply(std::string& errors);
+  void await_reply(const Job& job, Run& run);
 
   Descriptor socket_, null_;
   Pipe output_, errors_;
+  int watched_ = -1;
+  std::function<void()> serve_;
   std::optional<process::Child> spawner_;
 };
 

@@ -111,29 +111,28 @@ std::vector<SiteFigures> Analysis::sites_of(const Heap& heap) const {
   return rows;
 }
 
-std::vector<GrowingSite> Analysis::growing_sites(std::size_t process) const {
-  // Peaks are chosen for being high, and by the exit a program may have tidied up.
-  const auto is_fair = [](const Snapshot& snapshot) {
-    return snapshot.kind == Kind::kInterval || snapshot.kind == Kind::kNamed;
-  };
-  std::set<Nanoseconds> times;
-  for (const Snapshot& snapshot : recording_.processes[process].snapshots) {
-    if (is_fair(snapshot)) times.insert(snapshot.elapsed);
-  }
-  if (times.size() < GrowthTest::kParts) return {};
-  const Nanoseconds first = *times.begin();
-  const Nanoseconds part_length = (*times.rbegin() - first) / GrowthTest::kParts + Nanoseconds(1);
+// Peaks are chosen for being high, and by the exit a program may have tidied up.
+bool Analysis::shows_growth(const Snapshot& snapshot) {
+  return snapshot.kind == Kind::kInterval || snapshot.kind == Kind::kNamed;
+}
 
-  std::map<SiteId, GrowthTest> tests;
+std::vector<GrowingSite> Analysis::growing_sites(std::size_t process) const {
+  std::vector<Nanoseconds> times;
+  std::map<SiteId, std::vector<Level>> levels;
   replay(process, [&](const Moment& moment, const Heap& heap) {
-    if (!is_fair(*moment.snapshot)) return;
     const Nanoseconds elapsed = moment.snapshot->elapsed;
-    for (const auto& [site, sums] : heap.sites)
-      tests[site].add((elapsed - first) / part_length, elapsed, figures(sums).live);
+    if (!shows_growth(*moment.snapshot) || (!times.empty() && elapsed <= times.back())) return;
+    for (const auto& [site, sums] : heap.sites) {
+      std::vector<Level>& own = levels[site];
+      if (own.empty())
+        std::ranges::transform(times, std::back_inserter(own), [](Nanoseconds before) { return Level{before}; });
+      own.push_back({elapsed, figures(sums).live});
+    }
+    times.push_back(elapsed);
   });
   std::vector<GrowingSite> growing;
-  for (const auto& [site, test] : tests) {
-    if (const std::optional<Growth> growth = test.result()) growing.push_back({&sites_.all()[site], *growth});
+  for (const auto& [site, own] : levels) {
+    if (const std::optional<Growth> growth = steady_growth(own)) growing.push_back({&sites_.all()[site], *growth});
   }
   std::stable_sort(growing.begin(), growing.end(),
                    [](const GrowingSite& a, const GrowingSite& b) { return a.growth.bytes > b.growth.bytes; });

@@ -80,6 +80,7 @@ class Analysis {
 
   // The most live bytes first.
   std::vector<SiteFigures> sites_of(const Heap& heap) const;
+  static bool shows_growth(const Snapshot& snapshot);
   std::vector<GrowingSite> growing_sites(std::size_t process) const;
   Difference difference(const Moment& from, const Moment& to) const;
 

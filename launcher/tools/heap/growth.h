@@ -1,9 +1,9 @@
 // Tells memory that grows steadily from memory that jumps once, or rises and falls.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 
 #include "tools/heap/figures.h"
 #include "tools/heap/recording.h"
@@ -15,21 +15,17 @@ struct Growth {
   double bytes_per_second = 0;
 };
 
-// The snapshots are split, by time, into equal parts. A site grows steadily if its floor rises from each to the next.
-class GrowthTest {
- public:
-  static constexpr std::size_t kParts = 5;
-
-  void add(std::size_t part, Nanoseconds elapsed, Bytes live);
-  std::optional<Growth> result() const;
-
- private:
-  struct Floor {
-    Nanoseconds elapsed;
-    Bytes live;
-  };
-
-  std::array<std::optional<Floor>, kParts> floors_;
+struct Level {
+  Nanoseconds elapsed;
+  Bytes live;
 };
+
+// Fewer levels than this show no growth.
+inline constexpr std::size_t kPartsOfGrowth = 5;
+
+// The time is cut into equal parts, and the lowest level must rise from each to the next: over the whole run, or over
+// its second half. A fall in the last quarter is the program tidying up, and is left out. `levels` are in order of
+// time.
+std::optional<Growth> steady_growth(std::span<const Level> levels);
 
 }  // namespace causal::heap

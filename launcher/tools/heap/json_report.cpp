@@ -13,15 +13,24 @@ using Kind = Snapshot::Kind;
 // Every snapshot is written whole, so a long run of a large program is thinned to keep near this many rows.
 constexpr std::size_t kRowBudget = 300'000;
 
-std::string site_fields(const Site& site) {
-  return fmt::format(R"("location":{},"function":{})", json_string(site.location), json_string(site.function));
+// The user asked for each named snapshot, so their stacks have a budget of their own.
+constexpr std::size_t kNamedRowBudget = 1'500'000;
+
+std::string place_fields(const std::string& location, const std::string& function) {
+  return fmt::format(R"("location":{},"function":{})", json_string(location), json_string(function));
+}
+
+std::string site_fields(const Site& site, const Sites& sites) {
+  return fmt::format(R"("id":{},{},"library":{})", &site - sites.all().data(),
+                     place_fields(site.location, site.function),
+                     site.library.empty() ? "null" : json_string(site.library));
 }
 
 std::string frame_json(const Frame& frame, const Recording& recording) {
   const auto hash = recording.source_hashes.find(frame.file);
   const auto known = [](std::uint32_t number) { return number != 0 ? std::to_string(number) : "null"; };
   return fmt::format(R"({{{},"file":{},"file_hash":{},"line":{},"column":{},"binary":{},"inlined":{},"user":{}}})",
-                     site_fields({location_of(frame), frame.function}),
+                     place_fields(location_of(frame), frame.function),
                      frame.file.empty() ? "null" : json_string(frame.file),
                      hash != recording.source_hashes.end() ? json_string(hash->second) : "null", known(frame.line),
                      known(frame.column), json_string(frame.binary), frame.inlined, frame.user);
@@ -33,10 +42,10 @@ std::string allocator_json(const std::optional<AllocatorTotals>& totals) {
                      totals->elapsed.count(), totals->in_use, totals->held, totals->attributed_share());
 }
 
-std::string difference_json(const Difference& difference) {
-  const auto row = [](const SiteChange& change) {
+std::string difference_json(const Difference& difference, const Sites& sites) {
+  const auto row = [&](const SiteChange& change) {
     return fmt::format(R"({{{},"live_bytes":{},"live_blocks":{},"allocated_bytes":{},"allocated_blocks":{}}})",
-                       site_fields(*change.site), change.live_bytes, change.live_blocks, change.allocated_bytes,
+                       site_fields(*change.site, sites), change.live_bytes, change.live_blocks, change.allocated_bytes,
                        change.allocated_blocks);
   };
   return fmt::format(R"(,"difference":{{"from":{},"to":{},"sites":{}}})", difference.from.index, difference.to.index,
@@ -48,13 +57,15 @@ class JsonReport {
   explicit JsonReport(const Analysis& analysis) : analysis_(analysis), recording_(analysis.recording()) {
     std::size_t site_rows = 0;
     std::size_t stack_rows = 0;
+    std::size_t named_rows = 0;
     for_each_moment([&](const Moment& moment, const Heap& heap) {
       if (moment.snapshot->kind == Kind::kInterval) site_rows += heap.sites.size();
-      stack_rows += heap.stacks.size();
+      (moment.snapshot->kind == Kind::kNamed ? named_rows : stack_rows) += heap.stacks.size();
     });
     interval_stride_ = site_rows / kRowBudget + 1;
     stacks_stride_ = stack_rows / interval_stride_ / kRowBudget + 1;
-    for (const Site& site : analysis.sites().all()) site_fields_.push_back(site_fields(site));
+    named_stride_ = named_rows / kNamedRowBudget + 1;
+    for (const Site& site : analysis.sites().all()) site_fields_.push_back(site_fields(site, analysis.sites()));
   }
 
   std::string text(std::size_t main_process, const std::string& extra_fields) const {
@@ -72,12 +83,14 @@ class JsonReport {
     std::size_t process = 0;
     return fmt::format(
         R"({{"format":"causal-heap-report","version":1,"command":{},"sample_bytes":{},"main_process":{},)"
-        R"("processes":{},"frames":{},"tree":{},"snapshots":{}{},"notes":{}}})"
+        R"("processes":{},"frames":{},"tree":{},"site_ids":{},"snapshots":{}{},"notes":{}}})"
         "\n",
         json_array(recording_.header.command, json_string), recording_.header.sample_bytes, main_process,
         json_array(recording_.processes, [&](const Process&) { return process_json(process++); }),
         json_array(recording_.frames, [&](const Frame& frame) { return frame_json(frame, recording_); }),
-        json_array(recording_.nodes, node_json), snapshots_json(), extra_fields, json_array(notes, json_string));
+        json_array(recording_.nodes, node_json),
+        json_array(analysis_.sites().ids(), [](SiteId id) { return std::to_string(id); }), snapshots_json(),
+        extra_fields, json_array(notes, json_string));
   }
 
  private:
@@ -87,9 +100,10 @@ class JsonReport {
 
   std::string process_json(std::size_t index) const {
     const Process& process = recording_.processes[index];
-    const auto row = [](const GrowingSite& growing) {
-      return fmt::format(R"({{{},"bytes":{},"bytes_per_second":{:.1f}}})", site_fields(*growing.site),
-                         growing.growth.bytes, growing.growth.bytes_per_second);
+    const auto row = [&](const GrowingSite& growing) {
+      return fmt::format(R"({{{},"bytes":{},"bytes_per_second":{:.1f}}})",
+                         site_fields(*growing.site, analysis_.sites()), growing.growth.bytes,
+                         growing.growth.bytes_per_second);
     };
     return fmt::format(R"({{"pid":{},"parent":{},"program":{},"allocator":{},"peak_bytes":{},"growing":{}}})",
                        process.pid, process.parent, json_string(process.program), json_string(process.allocator),
@@ -132,11 +146,12 @@ class JsonReport {
 
   std::string snapshots_json() const {
     std::map<std::size_t, std::string> in_order;
-    std::size_t intervals = 0;
+    std::size_t intervals = 0, shown_intervals = 0, named = 0;
     for_each_moment([&](const Moment& moment, const Heap& heap) {
       const Kind kind = moment.snapshot->kind;
       if (kind == Kind::kInterval && intervals++ % interval_stride_ != 0) return;
-      const bool with_stacks = kind == Kind::kPeak || kind == Kind::kExit || in_order.size() % stacks_stride_ == 0;
+      const bool with_stacks = kind == Kind::kInterval ? shown_intervals++ % stacks_stride_ == 0
+                                                       : kind != Kind::kNamed || named++ % named_stride_ == 0;
       in_order[moment.index] = snapshot_json(moment, heap, with_stacks);
     });
     return json_array(in_order, [](const auto& entry) -> const std::string& { return entry.second; });
@@ -147,12 +162,13 @@ class JsonReport {
   std::vector<std::string> site_fields_;
   std::size_t interval_stride_ = 1;
   std::size_t stacks_stride_ = 1;
+  std::size_t named_stride_ = 1;
 };
 
 }  // namespace
 
 std::string to_json(const Analysis& analysis, std::size_t main_process, const std::optional<Difference>& difference) {
-  return JsonReport(analysis).text(main_process, difference ? difference_json(*difference) : "");
+  return JsonReport(analysis).text(main_process, difference ? difference_json(*difference, analysis.sites()) : "");
 }
 
 }  // namespace causal::heap

@@ -11,7 +11,8 @@ namespace causal::heap {
 
 std::string to_json(const Analysis& analysis, std::size_t main_process, const std::optional<Difference>& difference);
 
-std::string overview_text(const Analysis& analysis, std::size_t process);
+// It fits a screen, unless `most_rows` lengthens its tables.
+std::string overview_text(const Analysis& analysis, std::size_t process, std::optional<std::size_t> most_rows = {});
 std::string snapshot_text(const Analysis& analysis, const Moment& moment);
 std::string difference_text(const Analysis& analysis, const Difference& difference);
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <initializer_list>
 
+#include "tools/heap/wrappers.h"
+
 namespace causal::heap {
 namespace {
 
@@ -16,22 +18,30 @@ bool starts_with_any(std::string_view text, std::initializer_list<std::string_vi
 }
 
 // The innermost frame of the best rank is the site.
-enum class Rank { kAllocating, kRuntime, kLibrary, kUser };
+enum class Rank { kAllocating, kRuntime, kWrapper, kLibrary, kUser };
 
-Rank rank_of(const Frame& frame) {
+Rank rank_by_origin(const Frame& frame) {
   std::string_view function = frame.function;
   if (function.starts_with('<')) function.remove_prefix(1);
-  if (starts_with_any(function, {"operator new", "__rust_", "__rdl_", "__rg_", "__rustc::"})) return Rank::kAllocating;
+  if (is_allocating(frame)) return Rank::kAllocating;
   if (frame.user && frame.line != 0) return Rank::kUser;
   // Without lines, only its name tells the standard library's code from the program that it was compiled into.
   if (function == "_start" || starts_with_any(function, {"std::", "__gnu_cxx::", "alloc::", "core::", "hashbrown::"}) ||
-      starts_with_any(file_name(frame.binary), {"libc.so", "ld-linux", "libstdc++.so", "libc++"})) {
+      is_in_runtime_library(frame)) {
     return Rank::kRuntime;
   }
   return frame.user ? Rank::kUser : Rank::kLibrary;
 }
 
 }  // namespace
+
+// Before glibc 2.34 the files have their version in their names.
+bool is_in_loader(const Frame& frame) { return starts_with_any(file_name(frame.binary), {"ld-linux", "ld-2."}); }
+
+bool is_in_runtime_library(const Frame& frame) {
+  return is_in_loader(frame) ||
+         starts_with_any(file_name(frame.binary), {"libc.so", "libc-2.", "libpthread", "libstdc++.so", "libc++"});
+}
 
 std::string location_of(const Frame& frame) {
   if (frame.line != 0) return fmt::format("{}:{}", frame.file, frame.line);
@@ -43,21 +53,27 @@ std::string location_of(const Frame& frame) {
 std::string label_of(const Frame& frame) { return frame.function.empty() ? location_of(frame) : frame.function; }
 
 Sites::Sites(const Recording& recording) {
-  std::vector<Rank> ranks(recording.frames.size());
-  std::transform(recording.frames.begin(), recording.frames.end(), ranks.begin(), rank_of);
+  const std::set<std::string> wrappers = find_wrappers(recording);
+  std::vector<Rank> ranks;
+  ranks.reserve(recording.frames.size());
+  for (const Frame& frame : recording.frames)
+    ranks.push_back(std::min(rank_by_origin(frame), wrappers.contains(frame.function) ? Rank::kWrapper : Rank::kUser));
   const auto rank = [&](Stack stack) { return ranks[recording.nodes[stack].frame]; };
-  std::map<std::string, SiteId> by_location;
+  const auto frame_of = [&](Stack stack) -> const Frame& { return recording.frames[recording.nodes[stack].frame]; };
+  std::map<Site, SiteId> known;
   for (Stack stack = 0; stack < recording.nodes.size(); ++stack) {
-    const Node node = recording.nodes[stack];
-    if (node.caller != kNoStack && rank(nodes_[node.caller]) > rank(stack)) {
-      nodes_.push_back(nodes_[node.caller]);
-      ids_.push_back(ids_[node.caller]);
+    const Stack caller = recording.nodes[stack].caller;
+    const bool is_beneath = caller != kNoStack && rank(nodes_[caller]) > rank(stack);
+    nodes_.push_back(is_beneath ? nodes_[caller] : stack);
+    const Frame& frame = frame_of(nodes_.back());
+    const bool is_library = is_beneath && rank(stack) == Rank::kLibrary && frame_of(stack).binary != frame.binary;
+    if (is_beneath && !is_library) {
+      ids_.push_back(ids_[caller]);
       continue;
     }
-    const Frame& frame = recording.frames[node.frame];
-    const auto [place, is_new] = by_location.try_emplace(location_of(frame), sites_.size());
-    if (is_new) sites_.push_back({place->first, frame.function});
-    nodes_.push_back(stack);
+    Site site{location_of(frame), frame.function, std::string(is_library ? file_name(frame_of(stack).binary) : "")};
+    const auto [place, is_new] = known.try_emplace(site, sites_.size());
+    if (is_new) sites_.push_back(std::move(site));
     ids_.push_back(place->second);
   }
 }

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>
@@ -6,6 +7,7 @@
 #include "base/terminal/amounts.h"
 #include "base/terminal/table.h"
 #include "base/terminal/terminal.h"
+#include "symbols/scope.h"
 #include "tools/heap/renderings.h"
 
 namespace causal::heap {
@@ -14,6 +16,8 @@ namespace {
 using terminal::printable;
 
 constexpr std::size_t kRows = 10;
+constexpr std::size_t kRowsOfOverview = 4;
+constexpr std::size_t kCallersOfOverview = 4;
 constexpr std::size_t kRowsWhenAlone = 30;
 
 std::string seconds_text(Nanoseconds time) {
@@ -32,8 +36,17 @@ std::string estimate_text(Bytes bytes) {
 
 std::string change_text(std::int64_t bytes) { return (bytes > 0 ? "+" : "") + terminal::bytes_text(bytes); }
 
-std::string site_text(const Site& site) {
-  return site.location.starts_with(site.function) ? site.location : site.location + "  " + site.function;
+enum class Detail { kBrief, kWhole };
+
+// Its path is from the current folder, if it is beneath that. In brief, a long one keeps only its last folder.
+std::string site_text(const Site& site, Detail detail = Detail::kWhole) {
+  constexpr std::size_t kLongestBriefPath = 40;
+  static const std::string here = symbols::current_folder() + '/';
+  std::string text = site.location.substr(site.location.starts_with(here) ? here.size() : 0);
+  if (detail == Detail::kBrief && text.size() > kLongestBriefPath && std::ranges::count(text, '/') > 2)
+    text = "…" + text.substr(text.rfind('/', text.rfind('/') - 1));
+  if (!site.location.starts_with(site.function)) text += "  " + site.function;
+  return site.library.empty() ? text : text + ", through " + site.library;
 }
 
 std::string frame_text(const Frame& frame) {
@@ -56,7 +69,8 @@ class Table {
   std::string text() const {
     if (rows_.size() == 1) return "";
     const std::string alignment = std::string(rows_.front().size() - 1, 'r') + 'l';
-    const std::string text = fmt::format("\n{}\n{}", printable(title_), terminal::table(alignment, rows_));
+    const std::string text =
+        (title_.empty() ? "" : '\n' + printable(title_) + '\n') + terminal::table(alignment, rows_);
     return left_out_ == 0 ? text : text + fmt::format("  and {} more\n", left_out_);
   }
 
@@ -145,30 +159,31 @@ std::string moment_text(const Moment& moment) {
                      seconds_text(moment.snapshot->time()));
 }
 
-std::string holders_text(const Analysis& analysis, const Moment& moment, const Heap& heap, std::size_t most_rows) {
+std::string holders_text(const Analysis& analysis, const Moment& moment, const Heap& heap, std::size_t most_rows,
+                         Detail detail) {
   const Snapshot& snapshot = *moment.snapshot;
   const Figures total = analysis.figures(heap.total);
   std::string text = fmt::format("\n== {} ==\n{} live in {} blocks, {} usable\n", printable(moment_text(moment)),
                                  estimate_text(total.live), total.live_blocks, terminal::bytes_text(total.live_usable));
-  if (const auto& totals = snapshot.allocator) {
+  if (const auto& totals = snapshot.allocator; totals && detail == Detail::kWhole) {
     text += fmt::format("Allocator, at {}: {} in use, {:.0f}% of it attributed; {} held\n",
                         seconds_text(totals->elapsed), terminal::bytes_text(totals->in_use),
                         100 * totals->attributed_share(), terminal::bytes_text(totals->held));
   }
-  if (snapshot.resident) {
+  if (snapshot.resident && detail == Detail::kWhole) {
     text += fmt::format("Resident: {}, with up to {} of the profiler's tables\n",
                         terminal::bytes_text(*snapshot.resident), terminal::bytes_text(snapshot.profiler_bytes));
   }
-  Table table("Largest holders", {"Live", "Share", "Blocks", "Site"}, most_rows);
+  Table table(detail == Detail::kWhole ? "Largest holders" : "", {"Live", "Share", "Blocks", "Site"}, most_rows);
   for (const auto& [site, figures] : analysis.sites_of(heap)) {
     if (figures.live_blocks == 0) continue;
     table.add({estimate_text(figures.live), share_text(figures.live.value, total.live.value),
-               std::to_string(figures.live_blocks), site_text(*site)});
+               std::to_string(figures.live_blocks), site_text(*site, detail)});
   }
   return text + table.text();
 }
 
-std::string allocators_text(const Analysis& analysis, const Heap& heap, std::size_t most_rows) {
+std::string allocators_text(const Analysis& analysis, const Heap& heap, std::size_t most_rows, Detail detail) {
   const Figures total = analysis.figures(heap.total);
   std::vector<SiteFigures> rows = analysis.sites_of(heap);
   const auto table_by = [&](const std::string& title, const auto& measure) {
@@ -178,35 +193,72 @@ std::string allocators_text(const Analysis& analysis, const Heap& heap, std::siz
     Table table(title, {"Allocated", "Blocks", "Share", "Site"}, most_rows);
     for (const auto& [site, figures] : rows) {
       table.add({estimate_text(figures.allocated), std::to_string(figures.allocated_blocks),
-                 share_text(measure(figures), measure(total)), site_text(*site)});
+                 share_text(measure(figures), measure(total)), site_text(*site, detail)});
     }
     return table.text();
   };
   std::string text = fmt::format("\n== Since the start ==\n{} allocated in {} blocks\n", estimate_text(total.allocated),
                                  total.allocated_blocks);
+  const auto blocks = [](const Figures& figures) { return figures.allocated_blocks; };
+  if (detail == Detail::kBrief) return text + table_by("", blocks);
   text +=
       table_by("Sites that allocate the most bytes", [](const Figures& figures) { return figures.allocated.value; });
-  return text +
-         table_by("Sites that allocate most often", [](const Figures& figures) { return figures.allocated_blocks; });
+  return text + table_by("Sites that allocate most often", blocks);
 }
 
-std::string growth_text(const Analysis& analysis, std::size_t process) {
-  Table table("Sites that grow steadily", {"Growth", "Per second", "Site"}, kRows);
-  for (const auto& [site, growth] : analysis.growing_sites(process)) {
-    const auto rate = static_cast<std::int64_t>(std::min(growth.bytes_per_second, 1e18));
-    table.add({change_text(growth.bytes), terminal::bytes_text(rate), site_text(*site)});
+// The user's own callers of the site's stack that holds most.
+std::string callers_text(const Analysis& analysis, const Heap& heap, const Site& site) {
+  std::pair<std::int64_t, Stack> largest{0, kNoStack};
+  for (const auto& [stack, sums] : heap.stacks) {
+    if (&analysis.sites().all()[analysis.sites().id_of(stack)] == &site)
+      largest = std::max(largest, {sums[kLiveBytes], stack});
   }
-  return table.text();
+  std::vector<std::string> callers;
+  const std::vector<Node>& nodes = analysis.recording().nodes;
+  for (Stack stack = nodes[analysis.sites().node_of(largest.second)].caller; stack != kNoStack;
+       stack = nodes[stack].caller) {
+    const Frame& frame = analysis.frame_of(stack);
+    const bool is_new = label_of(frame) != (callers.empty() ? site.function : callers.back());
+    if (frame.user && frame.function != "_start" && is_new && callers.size() < kCallersOfOverview)
+      callers.push_back(label_of(frame));
+  }
+  return callers.empty()
+             ? ""
+             : printable(fmt::format("The first is mostly called from {}", fmt::join(callers, " <- "))) + '\n';
 }
 
-std::string other_processes_text(const Analysis& analysis, std::size_t shown) {
+std::string growth_text(const Analysis& analysis, std::size_t process, std::size_t most_rows) {
+  const std::vector<GrowingSite> growing = analysis.growing_sites(process);
+  const std::vector<Snapshot>& snapshots = analysis.recording().processes[process].snapshots;
+  if (std::ranges::count_if(snapshots, Analysis::shows_growth) < std::ptrdiff_t{kPartsOfGrowth})
+    return "\nThe run was too short to show growth.\n";
+  if (growing.empty()) return "\nNo site grows steadily.\n";
+  Table table("", {"Growth", "Per second", "Site"}, most_rows);
+  std::int64_t total = 0;
+  for (const auto& [site, growth] : growing) {
+    total += std::min(growth.bytes, std::numeric_limits<std::int64_t>::max() - total);
+    table.add(
+        {change_text(growth.bytes), terminal::bytes_text(growth.bytes_per_second), site_text(*site, Detail::kBrief)});
+  }
+  Heap fullest;
+  std::int64_t most = 0;
+  const auto first = static_cast<SiteId>(growing.front().site - analysis.sites().all().data());
+  analysis.replay(process, [&](const Moment&, const Heap& heap) {
+    if (heap.sites.contains(first) && heap.sites.at(first)[kLiveBytes] > most + most / 4)
+      most = (fullest = heap).sites.at(first)[kLiveBytes];
+  });
+  return fmt::format("\n== Steady growth: {} ==\n", change_text(total)) + table.text() +
+         callers_text(analysis, fullest, *growing.front().site);
+}
+
+std::string other_processes_text(const Analysis& analysis, std::size_t shown, std::size_t most_rows) {
   const std::vector<Process>& processes = analysis.recording().processes;
   std::vector<std::size_t> order(processes.size());
   std::iota(order.begin(), order.end(), 0);
   std::erase(order, shown);
   std::stable_sort(order.begin(), order.end(),
                    [&](std::size_t a, std::size_t b) { return analysis.peak_bytes(a) > analysis.peak_bytes(b); });
-  Table table("Other processes (show one with --process PID)", {"Peak", "PID", "Parent", "Program"}, kRows);
+  Table table("Other processes (show one with --process PID)", {"Peak", "PID", "Parent", "Program"}, most_rows);
   for (const std::size_t index : order) {
     const Process& process = processes[index];
     table.add({terminal::bytes_text(analysis.peak_bytes(index)), std::to_string(process.pid),
@@ -217,7 +269,8 @@ std::string other_processes_text(const Analysis& analysis, std::size_t shown) {
 
 }  // namespace
 
-std::string overview_text(const Analysis& analysis, std::size_t process) {
+std::string overview_text(const Analysis& analysis, std::size_t process, std::optional<std::size_t> most_rows) {
+  const std::size_t rows = most_rows == 0U ? SIZE_MAX : most_rows.value_or(kRowsOfOverview);
   std::string text = heading_text(analysis, process);
   if (process >= analysis.recording().processes.size() || !analysis.highest(process))
     return text + "\nThere are no snapshots.\n";
@@ -225,7 +278,7 @@ std::string overview_text(const Analysis& analysis, std::size_t process) {
   const Moment highest = *analysis.highest(process);
   Moment last = highest;
   Table named("Named snapshots (show one with --at NAME, or compare two with --diff FROM TO)",
-              {"Number", "Time", "Live", "Name"}, kRowsWhenAlone);
+              {"Number", "Time", "Live", "Name"}, rows);
   analysis.replay(process, [&](const Moment& moment, const Heap& heap) {
     const Snapshot& snapshot = *moment.snapshot;
     if (snapshot.kind != Snapshot::Kind::kPeak) last = moment;
@@ -233,18 +286,19 @@ std::string overview_text(const Analysis& analysis, std::size_t process) {
     named.add({std::to_string(moment.index), seconds_text(snapshot.time()),
                estimate_text(analysis.figures(heap.total).live), snapshot.own_name});
   });
-  const Heap at_highest = analysis.heap_at(highest);
   const Heap at_last = analysis.heap_at(last);
-  text += holders_text(analysis, highest, at_highest, kRows) + CallerTree(analysis, at_highest).text();
-  if (last.index != highest.index) text += holders_text(analysis, last, at_last, kRows);
-  return text + allocators_text(analysis, at_last, kRows) + growth_text(analysis, process) + named.text() +
-         other_processes_text(analysis, process);
+  text += growth_text(analysis, process, rows);
+  text += holders_text(analysis, highest, analysis.heap_at(highest), rows, Detail::kBrief);
+  if (last.index != highest.index) text += holders_text(analysis, last, at_last, rows, Detail::kBrief);
+  return text + allocators_text(analysis, at_last, rows, Detail::kBrief) + named.text() +
+         other_processes_text(analysis, process, rows) +
+         "\nFor callers and the allocator's totals, add --at peak or --at exit. For more rows, add --top N.\n";
 }
 
 std::string snapshot_text(const Analysis& analysis, const Moment& moment) {
   const Heap heap = analysis.heap_at(moment);
-  return heading_text(analysis, moment.process) + holders_text(analysis, moment, heap, kRowsWhenAlone) +
-         CallerTree(analysis, heap).text() + allocators_text(analysis, heap, kRows);
+  return heading_text(analysis, moment.process) + holders_text(analysis, moment, heap, kRowsWhenAlone, Detail::kWhole) +
+         CallerTree(analysis, heap).text() + allocators_text(analysis, heap, kRows, Detail::kWhole);
 }
 
 std::string difference_text(const Analysis& analysis, const Difference& difference) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <fstream>
 
+#include "base/files/small_file.h"
 #include "base/terminal/amounts.h"
 #include "heap/handshake.h"
 #include "heap/tally.h"
@@ -24,6 +25,13 @@ std::string allocator_name(shared::AllocatorKind kind) {
     case shared::AllocatorKind::kTcmalloc: return "tcmalloc";
     default: return "other";
   }
+}
+
+// False also if the process is gone, and its environment with it.
+bool pools_python_objects(int process, const std::string& program) {
+  if (!std::filesystem::path(program).filename().string().starts_with("python")) return false;
+  const std::string environment = '\0' + read_small_file(fmt::format("/proc/{}/environ", process));
+  return environment.size() > 1 && environment.find('\0' + std::string("PYTHONMALLOC=malloc")) == std::string::npos;
 }
 
 }  // namespace
@@ -129,6 +137,7 @@ void WatchedProcess::name_new_stacks(std::size_t count) {
 
 void WatchedProcess::write(Capture capture) {
   if (!index_) {
+    pools_python_objects_ = pid_ && pools_python_objects(*pid_, text_of(heap_.program));
     index_ =
         context_.writer.add_process({heap_.pid, heap_.parent, text_of(heap_.program), allocator_name(heap_.allocator)});
   }
@@ -192,6 +201,10 @@ std::vector<std::string> WatchedProcess::finish() {
         "The allocator of {} cannot be seen: {} has a malloc of its own, which comes before any preloaded library. "
         "Link the allocator as a shared library, or build without it.",
         program, file));
+  } else if (pools_python_objects_) {
+    notes.emplace_back(
+        "Python keeps its small objects in pools of its own, which cannot be seen. Set PYTHONMALLOC=malloc to see "
+        "them.");
   } else if (memory_.highest_anonymous > 2 * explained + profiler_bytes + kStacksAndGlobals) {
     notes.push_back(
         fmt::format("Most of the memory of {} cannot be seen: {} was resident, but malloc held only {}. The rest is "

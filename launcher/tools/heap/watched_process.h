@@ -82,6 +82,7 @@ class WatchedProcess {
   std::optional<int> pid_;
   bool is_gone_ = false;
   bool has_named_snapshot_ = false;
+  bool pools_python_objects_ = false;
   bool lacks_room_ = false;
   std::optional<Nanoseconds> exit_announced_;
   std::optional<std::size_t> index_;  // In the file, once it is there.

@@ -42,7 +42,7 @@ void unmap(void*& mapping, std::size_t pages) {
 }
 
 std::uintptr_t address_of(const protocol::Breakpoint& breakpoint) {
-  if (breakpoint.kind == protocol::CounterKind::kThroughput) return to_runtime_address(breakpoint.code);
+  if (!breakpoint.watches_counter) return to_runtime_address(breakpoint.code);
   protocol::Point& point = process.ledger->points.all[breakpoint.point];
   return reinterpret_cast<std::uintptr_t>(breakpoint.kind == protocol::CounterKind::kBegin ? &point.begins
                                                                                            : &point.visits);
@@ -108,8 +108,8 @@ void PerfEvents::open_breakpoints() {
     ArmedBreakpoint& armed = breakpoints_[i];
     armed = {orders.breakpoints[i], address_of(orders.breakpoints[i])};
     if (armed.address == 0) continue;
-    const bool is_code = armed.breakpoint.kind == protocol::CounterKind::kThroughput;
-    perf_event_attr attributes = breakpoint_at(armed.address, is_code ? HW_BREAKPOINT_X : HW_BREAKPOINT_W);
+    perf_event_attr attributes =
+        breakpoint_at(armed.address, armed.breakpoint.watches_counter ? HW_BREAKPOINT_W : HW_BREAKPOINT_X);
     armed.mapping = open_event(attributes, kBreakpointPages, true, armed.descriptor);
     if (armed.mapping == nullptr) process.ledger->health.failed_breakpoints.add(1);
   }

@@ -26,6 +26,8 @@ void record_request(Thread* thread, Instant virtual_time, protocol::Point& point
   }
 }
 
+bool begins_request(const protocol::Breakpoint& breakpoint) { return breakpoint.kind == protocol::CounterKind::kBegin; }
+
 }  // namespace
 
 void record_visit(Thread* thread, Instant time, protocol::Point& point, bool begins, std::uint64_t id) {
@@ -46,10 +48,10 @@ void visit_breakpoint(Guard& guard, const protocol::Breakpoint& breakpoint) {
   const Instant time = catch_up(guard);
   account.discount(process.orders->breakpoint_cost.get());
   account.commit();
-  if (breakpoint.kind == protocol::CounterKind::kThroughput) {
-    record_visit(&thread, time, process.ledger->points.all[breakpoint.point], false, 0);
-  } else {
+  if (breakpoint.watches_counter) {
     process.ledger->notice_silent_points(time, time - account.paid());
+  } else {
+    record_visit(&thread, time, process.ledger->points.all[breakpoint.point], begins_request(breakpoint), 0);
   }
   account.begin_stretch(delay::site_of(thread.role, breakpoint.point * 4 + static_cast<int>(breakpoint.kind)));
 }
@@ -65,8 +67,8 @@ void collect_breakpoint_counts(Thread& thread) {
 }
 
 void count_breakpoint(const protocol::Breakpoint& breakpoint) {
-  if (breakpoint.kind == protocol::CounterKind::kThroughput)
-    process.ledger->points.all[breakpoint.point].visits.count.add(1);
+  if (!breakpoint.watches_counter)
+    record_visit(nullptr, now(), process.ledger->points.all[breakpoint.point], begins_request(breakpoint), 0);
 }
 
 }  // namespace causal::runtime

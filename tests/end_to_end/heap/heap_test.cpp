@@ -131,7 +131,8 @@ TEST_F(HeapCommand, CatchesABriefPeakAndCountsNothingOfItsOwn) {
   EXPECT_EQ(report["snapshots"].back()["time"], 7000000000000);
   EXPECT_THAT(box.must("causal report -i causal.heap --diff first second"),
               HasSubstr("+30  +2.93 KiB  " + location("late")));
-  EXPECT_THAT(box.must("causal report -i causal.heap"), HasSubstr("100.0%  " + location("spike") + ":10  main"));
+  EXPECT_THAT(box.must("causal report -i causal.heap --at peak"),
+              HasSubstr("100.0%  " + location("spike") + ":10  main"));
 }
 
 TEST_F(HeapCommand, LosesNothingWhenTheProgramIsKilled) {

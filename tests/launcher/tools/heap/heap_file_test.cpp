@@ -17,6 +17,8 @@ using ::testing::Not;
 
 const std::string kSample = testing::source_dir() / "tests/launcher/tools/heap/version-1.heap.jsonl";
 
+std::string json_report(const std::string& path) { return report(path, {}, {}, true); }
+
 class HeapFile : public ::testing::Test {
  protected:
   // The sample, passed through a shell command.
@@ -32,9 +34,10 @@ class HeapFile : public ::testing::Test {
 TEST_F(HeapFile, OfVersionOneStillReads) {
   const std::string json = json_report(kSample);
   EXPECT_THAT(json, HasSubstr(R"("name":"peak","kind":"peak","index":1,"process":0,"pid":12,"time":2000)"));
-  EXPECT_THAT(json,
-              HasSubstr(R"("sites":[{"location":"/src/app.cpp:12","function":"load","live_bytes":800,"live_blocks":3,)"
-                        R"("live_usable_bytes":808,"allocated_bytes":800,"allocated_blocks":3}],)"));
+  EXPECT_THAT(
+      json,
+      HasSubstr(R"("location":"/src/app.cpp:12","function":"load","library":null,"live_bytes":800,"live_blocks":3,)"
+                R"("live_usable_bytes":808,"allocated_bytes":800,"allocated_blocks":3}],)"));
   EXPECT_THAT(json, HasSubstr(R"("location":"libz.so.1+0x1234")"));
   EXPECT_THAT(json, HasSubstr(R"("tree":[[-1,0,0],[-1,1,1],[1,2,2],[2,3,2],[-1,4,4]])"));
   EXPECT_THAT(json, HasSubstr(R"("attributed":0.5000)"));
@@ -76,12 +79,13 @@ TEST_F(HeapFile, OfAnotherKindOrVersionIsRefused) {
 }
 
 TEST_F(HeapFile, ShowsItsCallTreeAndItsDifferencesAsPlainText) {
-  const std::string text = report(filtered("sed 's/load/lo\\\\u001bad/'"), {}, {}, false);
+  const std::string text = report(filtered("sed 's/load/lo\\\\u001bad/'"), {.at = "peak"}, {}, false);
   EXPECT_THAT(text, ::testing::ContainsRegex("/src/app.cpp:12:9  lo.*ad .inlined.\n.*<- /src/app.cpp:40:3  main\n"));
   EXPECT_THAT(text, Not(HasSubstr("\x1b")));
-  EXPECT_THAT(
-      report(kSample, {.diff = {"peak", "exit"}}, {}, true),
-      HasSubstr(R"("from":1,"to":2,"sites":[{"location":"/src/app.cpp:12","function":"load","live_bytes":-500,)"));
+  EXPECT_THAT(report(kSample, {.diff = {"peak", "exit"}}, {}, true),
+              ::testing::ContainsRegex(
+                  R"("from":1,"to":2,"sites":.."id":[0-9]+,"location":"/src/app.cpp:12","function":"load",)"
+                  R"("library":null,"live_bytes":-500,)"));
 }
 
 TEST_F(HeapFile, ExportsWhatTheRealPprofReads) {
