@@ -5,7 +5,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { causal, launchChromium } from "./chromium";
+import { causal, launchChromium } from "./browsers";
 
 const [output, ...options] = process.argv.slice(2);
 if (output === undefined) throw new Error("usage: npm run screenshot -- OUTPUT.png [OPTIONS OF causal plot]");

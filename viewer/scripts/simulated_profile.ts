@@ -10,6 +10,8 @@ export interface SimulatedTarget {
   share: number;
   gain: (speedup: number) => number;
   speedups?: number[];
+  /** The stacks that share its samples equally: each a thread, and then the calls that lead to it, as "FUNCTION FILE:LINE". */
+  stacks?: string[][];
 }
 
 export interface Simulation {
@@ -26,6 +28,35 @@ const SLICE = 40e6;
 /** All are busy. A target cannot gain more than its share of their samples allows. */
 const THREADS = 8;
 const EVERY_TENTH = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1];
+
+function stackRecords(targets: SimulatedTarget[], sampled: number): object[] {
+  const frames = new Map<string, number>();
+  const contexts = new Map<string, number>();
+  const records: object[] = [];
+  const nodes: number[] = [];
+  const stacks: number[] = [];
+  const nodeOf = (caller: number, name: string, role?: string) => {
+    if (!frames.has(name)) {
+      const [label, file, line] = role ? [name] : name.split(/[ :]/);
+      records.push({ frame: frames.size, role, function: label, file, line: line ? Number(line) : undefined });
+      frames.set(name, frames.size);
+    }
+    const key = `${caller} ${name}`;
+    if (!contexts.has(key)) nodes.push(contexts.set(key, contexts.size + 1).size, caller, frames.get(name) ?? 0);
+    return contexts.get(key) ?? 0;
+  };
+  for (const { location, function: name = "", share, stacks: paths = [] } of targets) {
+    for (const [thread = "", ...calls] of paths) {
+      const root = nodeOf(nodeOf(0, "app", "process"), thread, "thread");
+      const node = [...calls, `${name} ${location}`].reduce((caller, call) => nodeOf(caller, call), root);
+      stacks.push(node, Math.round((sampled * share) / paths.length), 0);
+    }
+  }
+  for (const [field, triples] of Object.entries({ nodes, stacks })) {
+    for (let at = 0; at < triples.length; at += 3000) records.push({ [field]: triples.slice(at, at + 3000) });
+  }
+  return records;
+}
 
 export function simulatedProfile(simulation: Simulation): string {
   const { targets, throughput = ["op"], latency = [], host = "alpha", period = 200_000, rounds = 4 } = simulation;
@@ -72,6 +103,8 @@ export function simulatedProfile(simulation: Simulation): string {
     const described = { location, kind, function: name, text, file_hash };
     records.push({ type: "samples", run, ...described, time, baseline_time: time / 2, count: Math.round(time / 1e6) });
   }
+  for (const record of stackRecords(targets, start * THREADS))
+    records.push({ type: "runtime", run, time: 0, ...record });
   records.push({ type: "runtime", run, time: start, baselines: start / 2, sampled: start * THREADS, unattributed: 0 });
   return records.map((record) => `${JSON.stringify(record)}\n`).join("");
 }

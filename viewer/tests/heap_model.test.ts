@@ -1,15 +1,7 @@
 import { expect, test } from "vitest";
-import {
-  callAt,
-  callerTree,
-  callName,
-  flameBoxes,
-  flameTree,
-  largestFirst,
-  nearestWithStacks,
-  stacksOf,
-} from "../src/model/call_tree";
+import { callAt, callerTree, callName, flameTree, nearestWithStacks, stacksOf } from "../src/model/call_tree";
 import { openedContent } from "../src/model/content";
+import { flameBoxes, largestFirst } from "../src/model/flame_boxes";
 import type { Heap, Snapshot } from "../src/model/heap_report";
 import { layers, siteRows } from "../src/model/heap_sites";
 
@@ -51,10 +43,10 @@ const heap: Heap = {
 };
 
 test("the layers of the timeline add up to the live bytes", () => {
-  expect(layers([early, late], 2)).toEqual([
-    { location: "a.c:9", bytes: [5, 70] },
-    { location: "a.c:7", bytes: [50, 0] },
-    { bytes: [0, 30] },
+  expect(layers([early, late], 2).map(({ site, bytes }) => [site?.location, bytes])).toEqual([
+    ["a.c:9", [5, 70]],
+    ["a.c:7", [50, 0]],
+    [undefined, [0, 30]],
   ]);
 });
 
@@ -80,9 +72,8 @@ test("a zoom is found again from any node that was merged into it", () => {
 });
 
 test("a site's bytes are divided among the lines that call it", () => {
-  const callers = largestFirst(callerTree(heap, stacksOf(late, undefined, "live_bytes"), "a.c:9")).flatMap(
-    largestFirst,
-  );
+  const site = { location: "a.c:9", function: "grow", ...amounts(70) };
+  const callers = largestFirst(callerTree(heap, stacksOf(late, undefined, "live_bytes"), site)).flatMap(largestFirst);
   expect(callers.map(({ frame, value }) => [frame?.location, value])).toEqual([
     ["a.c:5", 40],
     ["a.c:2", 20],

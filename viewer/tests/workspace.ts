@@ -1,4 +1,4 @@
-// A scratch project with sources and a profile, and pages opened from it in Chromium.
+// A scratch project with sources and a profile, and pages opened from it in a browser.
 import axe from "axe-core";
 import { mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -6,7 +6,7 @@ import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Browser, BrowserContextOptions, Locator, Page } from "playwright-core";
 import { afterAll, afterEach, expect } from "vitest";
-import { CAUSAL, causal, launchChromium } from "../scripts/chromium";
+import { CAUSAL, causal, launchChromium } from "../scripts/browsers";
 
 export const BARE_VIEWER = join(dirname(CAUSAL), "../share/causal/viewer.html");
 export const PHONE = { viewport: { width: 360, height: 740 } };
@@ -22,7 +22,7 @@ export class Workspace {
   private browser: Browser | undefined;
   private faults: string[] = [];
 
-  constructor() {
+  constructor(private readonly launch = launchChromium) {
     afterEach(async () => {
       for (const context of this.browser?.contexts() ?? []) await context.close();
       expect(this.faults.splice(0)).toEqual([]);
@@ -49,7 +49,7 @@ export class Workspace {
   }
 
   async open(file: string, options: BrowserContextOptions = {}, fragment = ""): Promise<Page> {
-    this.browser ??= await launchChromium();
+    this.browser ??= await this.launch();
     const page = await this.browser.newPage({ viewport: { width: 1280, height: 900 }, ...options });
     const url = pathToFileURL(file).href;
     page.on("pageerror", (error) => this.faults.push(error.message));
@@ -66,7 +66,7 @@ export class Workspace {
 /** The text of what `locator` finds, with plain spaces. It is read again until the assertion holds. */
 export function textOf(locator: Locator) {
   const read = async () => (await locator.allTextContents()).join("|").replaceAll("\u00a0", " ");
-  return expect.poll(read, { timeout: 20_000, interval: 20 });
+  return expect.poll(read);
 }
 
 export async function saved(page: Page, button: Locator): Promise<Buffer> {

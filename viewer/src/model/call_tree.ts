@@ -1,5 +1,5 @@
 // A snapshot's stacks, merged from the outermost frame for the flame graph, or from a site out to its callers.
-import { MEASURES, type Frame, type Heap, type Measure, type Snapshot } from "./heap_report";
+import { MEASURES, type Frame, type Heap, type Measure, type Site, type Snapshot } from "./heap_report";
 
 export interface Call {
   /** Undefined for the root. */
@@ -12,9 +12,6 @@ export interface Call {
 }
 
 export const callName = (call: Call) => (call.frame ? call.frame.function || call.frame.location : "all");
-/** For changes, the largest in either direction. */
-export const largestFirst = (call: Call) =>
-  [...call.children.values()].sort((a, b) => Math.abs(b.value) - Math.abs(a.value));
 
 function frameAt(heap: Heap, node: number): Frame | undefined {
   return heap.frames[heap.tree[node]?.[1] ?? -1];
@@ -79,34 +76,13 @@ export function callAt(heap: Heap, root: Call, node: number): Call {
 }
 
 /** The root's children are the site's own frames, and theirs are their callers. */
-export function callerTree(heap: Heap, stacks: Stacks, location: string): Call {
+export function callerTree(heap: Heap, stacks: Stacks, site: Site): Call {
   const paths = stacks.flatMap(([node, value]): [number[], number][] => {
-    const site = heap.tree[node]?.[2] ?? -1;
-    return frameAt(heap, site)?.location === location ? [[outwards(heap, site), value]] : [];
+    const own = heap.tree[node]?.[2] ?? -1;
+    const isOfSite = heap.site_ids ? heap.site_ids[node] === site.id : frameAt(heap, own)?.location === site.location;
+    return isOfSite ? [[outwards(heap, own), value]] : [];
   });
   return merged(heap, paths, (frame) => `${frame.location}:${frame.column ?? ""} ${frame.function}`);
-}
-
-export interface FlameBox {
-  call: Call;
-  depth: number;
-  /** Shares of the graph's width. */
-  left: number;
-  right: number;
-}
-
-/** Boxes under `narrowest` of the width are left out. */
-export function flameBoxes(root: Call, narrowest: number): FlameBox[] {
-  const boxes = [{ call: root, depth: 0, left: 0, right: 1 }];
-  for (const box of boxes) {
-    let left = box.left;
-    for (const call of largestFirst(box.call)) {
-      const width = call.value / root.value;
-      if (width >= narrowest) boxes.push({ call, depth: box.depth + 1, left, right: left + width });
-      left += width;
-    }
-  }
-  return boxes;
 }
 
 /** `snapshot` if it has stacks, or else the nearest in time that has. */

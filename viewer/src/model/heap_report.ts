@@ -13,7 +13,10 @@ const amounts = {
   live_bytes_high: maybeNumber,
 };
 
-const site = v.object({ location: v.string(), function: v.string(), ...amounts });
+/** Several sites may share a location. Reports from before `id` have one site for each. */
+const identity = { id: maybeNumber, location: v.string(), function: v.string(), library: v.nullish(v.string()) };
+
+const site = v.object({ ...identity, ...amounts });
 
 const snapshot = v.object({
   name: v.string(),
@@ -21,6 +24,8 @@ const snapshot = v.object({
   index: v.number(),
   process: v.number(),
   elapsed: v.number(),
+  /** It differs from `elapsed` if the program gave its own. */
+  time: maybeNumber,
   ...amounts,
   resident_bytes: maybeNumber,
   allocator: v.nullish(v.object({ in_use_bytes: v.number(), held_bytes: v.number(), attributed: maybeNumber })),
@@ -44,9 +49,7 @@ const process = v.object({
   program: v.string(),
   allocator: v.string(),
   peak_bytes: v.number(),
-  growing: v.array(
-    v.object({ location: v.string(), function: v.string(), bytes: v.number(), bytes_per_second: v.number() }),
-  ),
+  growing: v.array(v.object({ ...identity, bytes: v.number(), bytes_per_second: v.number() })),
 });
 
 export const heapSchema = v.object({
@@ -61,11 +64,14 @@ export const heapSchema = v.object({
     v.array(v.tuple([v.number(), v.number(), v.number()])),
     v.check((nodes) => nodes.every(([caller], node) => caller < node)),
   ),
+  /** For each node, the `id` of its site. */
+  site_ids: v.nullish(v.array(v.number())),
   snapshots: v.array(snapshot),
   notes: v.array(v.string()),
 });
 
 export type Site = v.InferOutput<typeof site>;
+export type SiteName = Pick<Site, keyof typeof identity>;
 export type Snapshot = v.InferOutput<typeof snapshot>;
 export type Frame = v.InferOutput<typeof frame>;
 export type Process = v.InferOutput<typeof process>;

@@ -1,8 +1,8 @@
 // A heap by allocation site: over time, and at one snapshot.
 import { toCsv } from "./csv";
 import { bytes, duration, percent, whole } from "./format";
-import { MEASURES, type Measure, type Process, type Site, type Snapshot } from "./heap_report";
-import { briefName, type Namer } from "./names";
+import { MEASURES, type Measure, type Process, type Site, type SiteName, type Snapshot } from "./heap_report";
+import { briefName, labels, type Namer } from "./names";
 import { matches } from "./ranking";
 import type { Answer } from "./wording";
 
@@ -14,7 +14,17 @@ export const MEASURE_NAMES: Record<Measure, string> = {
 };
 
 export const amount = (measure: Measure, value: number) => (measure.endsWith("bytes") ? bytes(value) : whole(value));
-export const snapshotLabel = (snapshot: Snapshot) => `${snapshot.name} at ${duration(snapshot.elapsed)}`;
+export const hasOwnTime = ({ time, elapsed }: Snapshot) => time != null && time !== elapsed;
+export const snapshotLabel = (snapshot: Snapshot) =>
+  `${snapshot.name} at ${hasOwnTime(snapshot) ? `its own ${duration(snapshot.time ?? 0)}` : duration(snapshot.elapsed)}`;
+
+export const siteKey = ({ id, location }: SiteName) => (id == null ? location : `${location}#${id}`);
+const heldBy = (key: string, { sites }: Snapshot) => sites.find((site) => siteKey(site) === key)?.live_bytes ?? 0;
+
+export function siteLabels(site: SiteName, short: Namer): { name: string; aside: string } {
+  const { name, aside } = labels(site, short);
+  return { name, aside: site.library ? `${aside}${aside && ", "}through ${site.library}` : aside };
+}
 
 /** One snapshot, or the change from an earlier one to it. */
 export interface Span {
@@ -37,31 +47,28 @@ export const amountOver = ({ from }: Span, measure: Measure, value: number) =>
   (from && value > 0 ? "+" : "") + amount(measure, value);
 
 /** The last snapshot in which a site holds the most that it ever does. */
-export function fullestFor(snapshots: Snapshot[], location: string): Snapshot | undefined {
-  const held = snapshots.map(({ sites }) => sites.find((site) => site.location === location)?.live_bytes ?? 0);
+export function fullestFor(snapshots: Snapshot[], key: string): Snapshot | undefined {
+  const held = snapshots.map((snapshot) => heldBy(key, snapshot));
   return snapshots[held.lastIndexOf(held.reduce((a, b) => Math.max(a, b), 0))];
 }
 
 export interface Layer {
   /** Undefined for all the other sites together. */
-  location?: string;
+  site?: SiteName;
   /** One for each snapshot. */
   bytes: number[];
 }
 
 /** The `most` sites that ever hold the most, then the rest. At each snapshot the layers add up to the live bytes. */
 export function layers(snapshots: Snapshot[], most: number): Layer[] {
-  const largest = new Map<string, number>();
-  for (const { location, live_bytes } of snapshots.flatMap((snapshot) => snapshot.sites)) {
-    if (live_bytes > (largest.get(location) ?? 0)) largest.set(location, live_bytes);
+  const largest = new Map<string, Site>();
+  for (const site of snapshots.flatMap((snapshot) => snapshot.sites)) {
+    if (site.live_bytes > (largest.get(siteKey(site))?.live_bytes ?? 0)) largest.set(siteKey(site), site);
   }
   const named = [...largest]
-    .sort((a, b) => b[1] - a[1])
+    .sort((a, b) => b[1].live_bytes - a[1].live_bytes)
     .slice(0, most)
-    .map(([location]) => ({
-      location,
-      bytes: snapshots.map(({ sites }) => sites.find((site) => site.location === location)?.live_bytes ?? 0),
-    }));
+    .map(([key, site]) => ({ site, bytes: snapshots.map((snapshot) => heldBy(key, snapshot)) }));
   const rest = snapshots.map(({ live_bytes }, index) =>
     Math.max(
       0,
@@ -79,14 +86,15 @@ export interface SiteRow {
 
 /** Largest first, and for changes the largest in either direction. */
 export function siteRows(snapshot: Snapshot, since: Snapshot | undefined, measure: Measure, search: string): SiteRow[] {
-  const rows = new Map(snapshot.sites.map((site) => [site.location, { site, value: site[measure] }]));
+  const rows = new Map(snapshot.sites.map((site) => [siteKey(site), { site, value: site[measure] }]));
   const nothing = { live_bytes: 0, live_blocks: 0, allocated_bytes: 0, allocated_blocks: 0 };
-  for (const { location, function: name, [measure]: before } of since?.sites ?? []) {
-    const row = rows.get(location) ?? { site: { location, function: name, ...nothing }, value: 0 };
-    rows.set(location, { ...row, value: row.value - before });
+  for (const earlier of since?.sites ?? []) {
+    const { id, location, function: name, library } = earlier;
+    const row = rows.get(siteKey(earlier)) ?? { site: { id, location, function: name, library, ...nothing }, value: 0 };
+    rows.set(siteKey(earlier), { ...row, value: row.value - earlier[measure] });
   }
   return [...rows.values()]
-    .filter(({ site }) => matches(`${site.location} ${site.function}`, search))
+    .filter(({ site }) => matches(`${site.location} ${site.function} ${site.library ?? ""}`, search))
     .sort((a, b) => Math.abs(b.value) - Math.abs(a.value));
 }
 
@@ -108,17 +116,29 @@ export function heapAnswer(process: Process | undefined, snapshots: Snapshot[], 
   if (!peak?.live_bytes || !holder) return { headline: ["No live memory was recorded."], details: [] };
   const exit = snapshots.find(({ kind }) => kind === "exit");
   const growing = process?.growing[0];
+  const named = (site: SiteName) => [
+    { code: short(site.location) },
+    ...(site.function ? [" in ", { code: briefName(site.function) }] : []),
+    ...(site.library ? [`, through ${site.library},`] : []),
+  ];
+  const held = percent(holder.live_bytes / peak.live_bytes);
+  const atExit = exit ? `At exit, ${bytes(exit.live_bytes)} is still live.` : "";
+  if (growing) {
+    return {
+      headline: [
+        ...named(growing),
+        ` grows steadily, by ${bytes(growing.bytes)}: ${bytes(growing.bytes_per_second)} a second.`,
+      ],
+      details: [
+        `The heap peaks at ${bytes(peak.live_bytes)} after ${duration(peak.elapsed)}, and ${short(holder.location)} holds ${held} of that.`,
+        atExit,
+      ].filter(Boolean),
+    };
+  }
   return {
-    headline: [
-      `The heap peaks at ${bytes(peak.live_bytes)}, and `,
-      { code: short(holder.location) },
-      ...(holder.function ? [" in ", { code: briefName(holder.function) }] : []),
-      ` holds ${percent(holder.live_bytes / peak.live_bytes)} of that.`,
-    ],
-    details: [
-      `The peak comes after ${duration(peak.elapsed)}.`,
-      exit ? `At exit, ${bytes(exit.live_bytes)} is still live.` : "",
-      growing ? `${short(growing.location)} grows steadily, by ${bytes(growing.bytes_per_second)} a second.` : "",
-    ].filter(Boolean),
+    headline: [`The heap peaks at ${bytes(peak.live_bytes)}, and `, ...named(holder), ` holds ${held} of that.`],
+    details: ["No site was seen to grow steadily.", `The peak comes after ${duration(peak.elapsed)}.`, atExit].filter(
+      Boolean,
+    ),
   };
 }

@@ -9,8 +9,8 @@ export function printable(text: string): string {
   });
 }
 
-/** Most of a large page: curves hold only numbers, and an excerpt is made printable when it is shown. */
-const BULK = new Set(["curve", "excerpts"]);
+/** Most of a large page: curves and nodes hold only numbers, and an excerpt is made printable when it is shown. */
+const BULK = new Set(["curve", "nodes", "excerpts"]);
 
 /** Makes the strings in parsed JSON printable, in place. */
 export function makePrintable(tree: object): void {

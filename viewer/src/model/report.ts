@@ -127,11 +127,27 @@ const unattributed = v.object({
   share: v.number(),
 });
 
+const stackFrame = v.object({
+  role: v.picklist(["in-scope", "out-of-scope", "thread", "process"]),
+  function: v.string(),
+  location: maybeText,
+});
+
+const stacks = v.object({
+  frames: v.array(stackFrame),
+  /** Each is [caller, frame, the time that ends there]. A caller is an earlier node, or -1. */
+  nodes: v.pipe(
+    v.array(v.tuple([v.number(), v.number(), v.number()])),
+    v.check((nodes) => nodes.every(([caller], node) => caller < node)),
+  ),
+});
+
 export const reportSchema = v.object({
   by: kind,
   points: v.array(point),
   /** Hottest first. */
   samples: v.array(v.object({ location: v.string(), kind, function: maybeText, share: v.number() })),
+  stacks: v.nullish(stacks),
   unattributed_share: maybeNumber,
   /** Most first. */
   unattributed: v.nullish(v.array(unattributed)),
@@ -150,4 +166,6 @@ export type Doubt = v.InferOutput<typeof doubt>;
 export type Build = v.InferOutput<typeof build>;
 export type Point = v.InferOutput<typeof point>;
 export type Run = v.InferOutput<typeof run>;
+export type StackFrame = v.InferOutput<typeof stackFrame>;
+export type Stacks = v.InferOutput<typeof stacks>;
 export type Report = v.InferOutput<typeof reportSchema>;

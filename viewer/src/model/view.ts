@@ -12,6 +12,11 @@ const FIELDS = [
   "snapshot",
   "since",
   "zoom",
+  "frame",
+  "thread",
+  "turned",
+  "find",
+  "clock",
 ] as const;
 
 /** Anyone can edit a URL, so each reader of a field falls back to its default for a value that it does not know. */

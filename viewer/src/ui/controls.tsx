@@ -35,12 +35,18 @@ export function Segments<T extends string>({ label, value, options, onChange }: 
   );
 }
 
-export function Search({ value, onChange }: { value: string; onChange: (value: string) => void }) {
+interface SearchProps {
+  label?: string;
+  value: string;
+  onChange: (value: string) => void;
+}
+
+export function Search({ label, value, onChange }: SearchProps) {
   return (
     <input
       type="search"
-      aria-label="Search"
-      placeholder="Search files and functions"
+      aria-label={label ?? "Search"}
+      placeholder={label ?? "Search files and functions"}
       value={value}
       onInput={(event) => onChange(event.currentTarget.value)}
     />

@@ -4,7 +4,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { clipped } from "../model/names";
 import { savePng, saveSvg } from "./download";
 
-const GLYPHS = { box: "■", band: "■", dot: "●", ring: "○", dashes: "--" };
+const GLYPHS = { box: "■", hatched: "▨", band: "■", dot: "●", ring: "○", dashes: "--" };
 
 export interface Key {
   name: string;

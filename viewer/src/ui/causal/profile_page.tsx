@@ -13,10 +13,14 @@ import { Headline } from "../headline";
 import { Notes, Runs } from "../runs";
 import type { Viewing } from "../use_view";
 import { Doubts } from "./doubts";
+import { FlameGraph } from "./flame_graph";
+import { FrameDetail } from "./frame_detail";
+import { marginOf } from "./margin";
 import { PointChoice } from "./point_choice";
 import { Builds, Gone, HotAgainstWorthwhile, PointOverview, TimeWithNoLine } from "./summaries";
 import { TargetDetail } from "./target_detail";
 import { TargetTable } from "./target_table";
+import { useFlame } from "./use_flame";
 
 interface Props {
   content: ProfileContent;
@@ -26,24 +30,40 @@ interface Props {
 function ReportPage({ content, report, viewing }: Props & { report: Report }) {
   const { view, change } = viewing;
   const short = useMemo(() => {
-    const named = [...report.samples, ...report.points.flatMap((point) => point.targets)];
-    return shortNames(named.map(({ location }) => location));
-  }, [report]);
+    const named = content.reports.flatMap(({ samples, points, stacks }) => [
+      ...samples,
+      ...points.flatMap((point) => point.targets),
+      ...(stacks?.frames ?? []),
+    ]);
+    return shortNames(named.flatMap(({ location }) => location ?? []));
+  }, [content]);
   const measured = report.points.find((point) => point.targets.length > 0);
   const point = report.points.find((each) => pointLabel(each) === view.point) ?? measured;
   const sort = oneOf(SORTS, view.sort);
   const rows = useMemo(() => ranked(point?.targets ?? [], view.search ?? "", sort), [point, view.search, sort]);
   const target = rows.find((row) => row.target.location === view.target)?.target ?? firstToShow(rows, sort);
-  const select = (location: string) => change({ target: location, speedup: undefined });
+  const select = (location: string) => change({ target: location, frame: undefined, speedup: undefined });
   // For a target that the search may be hiding.
   const reveal = (location: string) =>
     change({
       target: location,
+      frame: undefined,
       speedup: undefined,
       search: rows.some((row) => row.target.location === location) ? view.search : undefined,
     });
   const choosePoint = (name: string) =>
     change({ point: name, target: undefined, search: undefined, speedup: undefined });
+  const flame = useFlame(content.reports, point, view);
+  const shown = flame?.selected ? flame.gains[flame.selected.id]?.found : point && target && { point, target };
+  // Calls and lines fill each other's gaps in the margin.
+  const alike = content.reports
+    .filter(({ by }) => by === "line" || by === "call")
+    .flatMap(({ points }) => points.filter((each) => point && pointLabel(each) === pointLabel(point)));
+  const margin = marginOf([...(shown ? [shown.point] : []), ...alike], ({ kind, location }) => {
+    if (kind !== report.by) change({ by: kind });
+    reveal(location);
+  });
+  const pointName = point && pointLabel(point, pointNames(report.points));
   const unattributed = report.unattributed_share;
   const builds = shownBuilds(report.builds ?? []);
 
@@ -64,7 +84,7 @@ function ReportPage({ content, report, viewing }: Props & { report: Report }) {
               label="Kind of target"
               value={report.by}
               options={content.reports.map(({ by }) => [by, kindsName(by)])}
-              onChange={(by) => change({ by, target: undefined, speedup: undefined })}
+              onChange={(by) => change({ by, target: undefined, frame: undefined, speedup: undefined })}
             />
           )}
         </div>
@@ -76,8 +96,9 @@ function ReportPage({ content, report, viewing }: Props & { report: Report }) {
         {point && <Doubts point={point} />}
         <Notes notes={report.notes} />
       </section>
-      <div class="columns">
+      <div class={flame ? "columns with-flame" : "columns"}>
         <div class="column">
+          {flame && <FlameGraph {...{ flame, pointName, target, short, viewing }} />}
           {point && point.targets.length > 0 && (
             <TargetTable
               {...{ point, rows, sort, short, viewing }}
@@ -90,12 +111,14 @@ function ReportPage({ content, report, viewing }: Props & { report: Report }) {
           <TimeWithNoLine report={report} />
         </div>
         <div class="column">
-          {point && target && (
+          {flame?.selected && (
+            <FrameDetail {...{ flame, short, viewing, margin }} frame={flame.selected} sources={content.sources} />
+          )}
+          {shown && (
             <TargetDetail
-              {...{ point, target, short, viewing }}
-              pointName={pointLabel(point, pointNames(report.points))}
+              {...{ ...shown, short, viewing, margin }}
+              pointName={pointName ?? ""}
               sources={content.sources}
-              select={reveal}
             />
           )}
           <PointOverview {...{ report, short }} select={choosePoint} />

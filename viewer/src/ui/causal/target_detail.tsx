@@ -1,4 +1,5 @@
 // The selected target: its plot, the slider, its figures and its source.
+import type { ComponentChild } from "preact";
 import { checkSentence, reasonSentence } from "../../model/checks";
 import { estimateAt, fallsAfterPeak, largestSpeedup, targetEstimate } from "../../model/estimate";
 import { counted, decimal, gainInterval, interval, percent, signedPercent, whole } from "../../model/format";
@@ -6,14 +7,14 @@ import { clipped, labels, type Namer } from "../../model/names";
 import { PERCENTILES, type Curve, type Point, type Target } from "../../model/report";
 import type { Source } from "../../model/source";
 import { oneOf } from "../../model/view";
-import { advice, briefGain, costName, reasonToWithhold, verdictLine, verdictName } from "../../model/wording";
+import { advice, costName, reasonToWithhold, verdictLine } from "../../model/wording";
 import { Segments, WholeName } from "../controls";
 import { Figure, type Key } from "../figure";
 import { SourceView } from "../source_view";
 import type { Viewing } from "../use_view";
 import { curvePlot, type CurvePlot } from "./curve_plot";
 import { Prediction } from "./prediction";
-import { toneOf, Verdict } from "./verdict";
+import { Verdict } from "./verdict";
 
 function Numbers({ target, curve }: { target: Target; curve: Curve }) {
   const { phase_factor: phase } = target;
@@ -46,16 +47,6 @@ function Numbers({ target, curve }: { target: Target; curve: Curve }) {
         </tbody>
       </table>
     </details>
-  );
-}
-
-function MarginGain({ target, select }: { target: Target; select: (location: string) => void }) {
-  const text = briefGain(target);
-  const name = `Line ${target.line ?? ""}: ${text}, ${verdictName(target)}`;
-  return (
-    <button class={toneOf(target)} title={name} aria-label={name} onClick={() => select(target.location)}>
-      {text}
-    </button>
   );
 }
 
@@ -98,10 +89,10 @@ interface Props {
   sources: Source[];
   short: Namer;
   viewing: Viewing;
-  select: (location: string) => void;
+  margin: (file: string, line: number) => ComponentChild;
 }
 
-export function TargetDetail({ point, pointName, target, sources, short, viewing: { view, change }, select }: Props) {
+export function TargetDetail({ point, pointName, target, sources, short, viewing: { view, change }, margin }: Props) {
   const { name, aside } = labels(target, short);
   const metrics = ["mean", ...PERCENTILES.filter((each) => target.percentiles?.[each]?.length)] as const;
   const metric = oneOf(metrics, view.metric);
@@ -128,10 +119,6 @@ export function TargetDetail({ point, pointName, target, sources, short, viewing
   const remark = judged ? advice(point, target) : `Only the mean has a verdict. Judge ${metric} by its intervals.`;
   const checked = [checkSentence(target), reasonSentence(target, short)].filter(Boolean).join(" ");
   const source = sources.find(({ file }) => file === target.file);
-  const margin = (line: number) => {
-    const there = point.targets.find((each) => each.line === line && each.file === target.file);
-    return there && <MarginGain target={there} select={select} />;
-  };
 
   return (
     <section class="card detail" aria-label="Selected target">
@@ -167,7 +154,9 @@ export function TargetDetail({ point, pointName, target, sources, short, viewing
       <Numbers target={target} curve={curve} />
       {target.location !== name && <p class="path">{target.location}</p>}
       {target.function && ![name, aside].includes(target.function) && <WholeName name={target.function} />}
-      {source && target.line != null && <SourceView source={source} line={target.line} margin={margin} />}
+      {source && target.line != null && (
+        <SourceView source={source} line={target.line} margin={(line) => margin(source.file, line)} />
+      )}
     </section>
   );
 }

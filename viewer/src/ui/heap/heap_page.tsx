@@ -11,13 +11,15 @@ import {
   heapAnswer,
   MEASURE_NAMES,
   peakOf,
+  siteKey,
+  siteLabels,
   siteRows,
   sitesCsv,
   snapshotLabel,
   spanLabel,
   spanOf,
 } from "../../model/heap_sites";
-import { labels, shortNames, type Namer } from "../../model/names";
+import { shortNames, type Namer } from "../../model/names";
 import { oneOf } from "../../model/view";
 import { Bar, RowName, Search, Select, Summary } from "../controls";
 import { saveCsv } from "../download";
@@ -40,7 +42,7 @@ interface SnapshotProps extends Props {
   snapshots: Snapshot[];
   snapshot: Snapshot;
   short: Namer;
-  selectSite: (location: string) => void;
+  selectSite: (key: string) => void;
 }
 
 function totals({ live_bytes, live_blocks, allocator, resident_bytes }: Snapshot): string {
@@ -60,7 +62,10 @@ function AtSnapshot({ content: { heap, sources }, snapshots, snapshot, short, vi
   const since = snapshots.find(({ index }) => String(index) === view.since);
   const span = useMemo(() => spanOf(snapshot, since), [snapshot, since]);
   const rows = useMemo(() => siteRows(span.to, span.from, measure, view.search ?? ""), [span, measure, view.search]);
-  const selected = rows.find(({ site }) => site.location === view.target) ?? rows[0];
+  const selected =
+    rows.find(({ site }) => siteKey(site) === view.target) ??
+    rows.find(({ site }) => site.location === view.target) ??
+    rows[0];
   const stacked = {
     from: span.from && nearestWithStacks(snapshots, span.from),
     to: nearestWithStacks(snapshots, span.to),
@@ -73,7 +78,7 @@ function AtSnapshot({ content: { heap, sources }, snapshots, snapshot, short, vi
   return (
     <>
       <section class="card" aria-label="Memory over time">
-        <Timeline snapshots={snapshots} selected={snapshot} {...{ short, change, selectSite }} />
+        <Timeline snapshots={snapshots} selected={snapshot} {...{ short, viewing, selectSite }} />
       </section>
       <div class="context">
         <Select
@@ -107,7 +112,7 @@ function AtSnapshot({ content: { heap, sources }, snapshots, snapshot, short, vi
           <RowList
             rows={rows}
             selected={selected}
-            id={(row) => row.site.location}
+            id={(row) => siteKey(row.site)}
             headings={
               <>
                 <th>Site</th>
@@ -121,10 +126,10 @@ function AtSnapshot({ content: { heap, sources }, snapshots, snapshot, short, vi
               <>
                 <td>
                   <RowName
-                    {...labels(site, short)}
+                    {...siteLabels(site, short)}
                     location={site.location}
                     selected={site === selected?.site}
-                    onSelect={() => change({ target: site.location })}
+                    onSelect={() => change({ target: siteKey(site) })}
                   />
                 </td>
                 <td>
@@ -161,10 +166,10 @@ export function HeapPage({ content, viewing }: Props) {
   );
   const snapshot = snapshots.find((each) => String(each.index) === view.snapshot) ?? peakOf(snapshots);
   // A site that holds nothing in this snapshot is shown in one where it does.
-  const selectSite = (location: string) => {
-    const isHere = snapshot?.sites.some((site) => site.location === location && site.live_bytes > 0);
-    const shown = isHere ? snapshot : fullestFor(snapshots, location);
-    change({ target: location, search: undefined, snapshot: shown && String(shown.index) });
+  const selectSite = (key: string) => {
+    const isHere = snapshot?.sites.some((site) => siteKey(site) === key && site.live_bytes > 0);
+    const shown = isHere ? snapshot : fullestFor(snapshots, key);
+    change({ target: key, search: undefined, snapshot: shown && String(shown.index) });
   };
   const counting = heap.sample_bytes ? `Estimated from a sample every ${bytes(heap.sample_bytes)}` : "Exact";
 
@@ -190,7 +195,11 @@ export function HeapPage({ content, viewing }: Props) {
           rows={(process?.growing ?? [])
             .slice(0, MOST_ROWS)
             .map((site) => [
-              <RowName {...labels(site, short)} location={site.location} onSelect={() => selectSite(site.location)} />,
+              <RowName
+                {...siteLabels(site, short)}
+                location={site.location}
+                onSelect={() => selectSite(siteKey(site))}
+              />,
               bytes(site.bytes),
               bytes(site.bytes_per_second),
             ])}

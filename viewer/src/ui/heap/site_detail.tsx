@@ -1,10 +1,20 @@
 // The selected site: who calls it, and its source.
 import { useMemo, useState } from "preact/hooks";
-import { callerTree, callName, largestFirst, type Call, type Stacks } from "../../model/call_tree";
+import { callerTree, callName, type Call, type Stacks } from "../../model/call_tree";
+import { largestFirst } from "../../model/flame_boxes";
 import { bytes, counted, interval } from "../../model/format";
 import type { Heap, Measure, Site } from "../../model/heap_report";
-import { amountOver, MEASURE_NAMES, siteRows, snapshotLabel, spanLabel, type Span } from "../../model/heap_sites";
-import { briefName, labels, type Namer } from "../../model/names";
+import {
+  amountOver,
+  MEASURE_NAMES,
+  siteKey,
+  siteLabels,
+  siteRows,
+  snapshotLabel,
+  spanLabel,
+  type Span,
+} from "../../model/heap_sites";
+import { briefName, type Namer } from "../../model/names";
 import type { Source } from "../../model/source";
 import { WholeName } from "../controls";
 import { SourceView } from "../source_view";
@@ -82,17 +92,17 @@ interface Props {
 }
 
 export function SiteDetail({ heap, site, span, stacks, stacked, measure, sources, short }: Props) {
-  const callers = useMemo(() => callerTree(heap, stacks, site.location), [heap, stacks, site.location]);
+  const callers = useMemo(() => callerTree(heap, stacks, site), [heap, stacks, siteKey(site)]);
   const everySite = useMemo(() => siteRows(span.to, span.from, measure, ""), [span, measure]);
   const show = (value: number) => amountOver(span, measure, value);
-  const { name, aside } = labels(site, short);
+  const { name, aside } = siteLabels(site, short);
   const nearest = stacked.to !== span.to || stacked.from !== span.from;
   const frame = heap.frames.find(({ location }) => location === site.location);
   const source = sources.find(({ file }) => file === frame?.file);
   const bounds = interval(site.live_bytes_low, site.live_bytes_high, bytes);
   const margin = (line: number) => {
-    const there = everySite.find((row) => row.site.location === `${source?.file ?? ""}:${line}`);
-    return there && <b>{show(there.value)}</b>;
+    const there = everySite.filter((row) => row.site.location === `${source?.file ?? ""}:${line}`);
+    return there.length > 0 && <b>{show(there.reduce((sum, row) => sum + row.value, 0))}</b>;
   };
   return (
     <section class="card detail" aria-label="Selected site">
@@ -117,7 +127,7 @@ export function SiteDetail({ heap, site, span, stacks, stacked, measure, sources
         </>
       )}
       <p class="path">{site.location}</p>
-      {site.function !== aside && <WholeName name={site.function} />}
+      {!aside.includes(site.function) && <WholeName name={site.function} />}
       {source && frame?.line != null && <SourceView source={source} line={frame.line} margin={margin} />}
     </section>
   );
