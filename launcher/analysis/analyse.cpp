@@ -156,7 +156,8 @@ void analyse_points(const profile::Profile& profile, const Runs& all, const Runs
     }
     result.cost = measure_cost(series);
     result.target_costs = measure_target_costs(profile, series, question.by);
-    if (point.kind == profile::PointKind::kThroughput && question.finds_phases) result.phase = find_phase(series);
+    if (point.kind == profile::PointKind::kThroughput && question.finds_phases)
+      result.phase = find_phase(series, point.name);
     doubts.apply(result, series, estimates.stalled_share);
     doubt_busy_threads(result, profile, series, question.by);
     find_waiters(result, profile, series, question.by);

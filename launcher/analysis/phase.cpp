@@ -20,7 +20,8 @@ constexpr Nanoseconds kShortestGap = std::chrono::milliseconds(200);
 struct Span {
   Nanoseconds start{};
   Nanoseconds length{};
-  Nanoseconds held{};  // What slowdowns added to it. No other phase has that.
+  Nanoseconds held{};      // What slowdowns added to it. No other phase has that.
+  bool is_choice = false;  // No slice, but the time in which the point was chosen.
 };
 
 // The real time from each slice to the next is the point's, unless it is a gap. So is that before the first.
@@ -34,14 +35,17 @@ Nanoseconds time_within(const std::vector<Span>& slices, Nanoseconds run_end) {
     since = std::max(since, time);
     last_length = length;
   };
-  for (const Span& slice : slices) step_to(slice.start, slice.length);
+  for (const Span& slice : slices) {
+    step_to(slice.start, slice.is_choice ? Nanoseconds{} : slice.length);
+    if (slice.is_choice) within += slice.length, since += slice.length;
+  }
   step_to(run_end, {});
   return within;
 }
 
 }  // namespace
 
-std::optional<Phase> find_phase(const Series& series) {
+std::optional<Phase> find_phase(const Series& series, const std::string& point) {
   std::map<const profile::Run*, std::vector<Span>> reached;
   for (const Observation& one : series) {
     // Coz records no times at which slices began, and marked slices leave gaps that are no phases.
@@ -60,6 +64,10 @@ std::optional<Phase> find_phase(const Series& series) {
   double all = 0;
   for (auto& [run, slices] : reached) {
     if (slices.size() < kFewestSlices) continue;
+    for (const profile::PointChoice& choice : run->choices) {
+      const bool fits = choice.start <= run->duration() && choice.duration <= run->duration() - choice.start;
+      if (choice.point == point && fits) slices.push_back({choice.start, choice.duration, {}, true});
+    }
     std::ranges::sort(slices, {}, &Span::start);
     double held = 0;
     for (const Span& slice : slices) held += as_double(slice.held);

@@ -9,6 +9,6 @@
 namespace causal::analysis {
 
 // Missing if the point is reached throughout its runs, or too seldom to tell.
-std::optional<Phase> find_phase(const Series& series);
+std::optional<Phase> find_phase(const Series& series, const std::string& point);
 
 }  // namespace causal::analysis

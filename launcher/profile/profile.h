@@ -99,6 +99,7 @@ struct Run {
   std::map<TargetId, SampleTotals> samples;
   Runtime runtime;
   std::vector<Note> notes;
+  std::vector<PointChoice> choices;
   std::size_t input = 0;                                   // Which of the files that were read holds it.
   std::map<std::string, std::set<std::string>> build_ids;  // By the binary's path.
   // What this run said of its targets. In another build, the same line may hold other code.

@@ -283,6 +283,8 @@ class Reader::Assembler {
       slowdown_readers_[index_of(run)].take_wait(record_, run.waits);
     } else if (record_.has("build_id")) {
       run.build_ids[std::string(record_.text("binary"))].emplace(record_.text("build_id"));
+    } else if (record_.has("chosen")) {
+      run.choices.push_back({std::string(record_.text("chosen")), time("start"), time("duration")});
     } else if (record_.has("reason")) {
       take_unattributed(run);
     } else {

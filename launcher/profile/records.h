@@ -41,6 +41,13 @@ struct Binary {
   std::string build_id;  // In hex: the linker's, or a hash of the file's code where it has none.
 };
 
+// The time that it took to choose a progress point, in which that point was already being reached.
+struct PointChoice {
+  std::string point;
+  Nanoseconds start{};
+  Nanoseconds duration{};
+};
+
 struct Throughput {
   std::string name;
   std::uint64_t visits = 0;

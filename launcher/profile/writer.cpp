@@ -256,6 +256,14 @@ void Writer::write(const std::vector<Unattributed>& places) {
   if (!lines.empty()) state_->append(lines);
 }
 
+void Writer::write(const PointChoice& choice) {
+  state_->append(state_->aside([&](RecordBuilder& record) {
+    record.text("chosen", choice.point)
+        .integer("start", choice.start.count())
+        .integer("duration", choice.duration.count());
+  }));
+}
+
 void Writer::write(const Stacks& stacks) {
   std::string lines;
   for (std::size_t& id = state_->written_frames; id < stacks.frames.size(); ++id) {

@@ -20,6 +20,7 @@ class Recording {
   void begin_slice();
   std::uint64_t samples_in_slice(TargetId target) const;
   void write(const profile::Experiment& experiment, TargetId target);
+  void write(const profile::PointChoice& choice) { writer_.write(choice); }
   // Adds the visits, and unless it is a spell, where the threads were in the slice.
   void write(profile::Slowdown slowdown, const std::vector<profile::Throughput>& points, profile::Mark mark);
 

@@ -84,6 +84,8 @@ bool PointChooser::choose_if_needed() {
   if (!survey.fit.empty() && !meter_has_own_points()) {
     if (std::erase_if(chosen_, is_best) == 0) monitor_.tell(note_of_choice(survey.fit.front()));
     chosen_.push_back(survey.fit.front());
+    const Instant seen_since = std::max(since_, time - kLongestStall);
+    recorder_.recording().write({chosen_.back().place.name, seen_since - recorder_.began(), real_time() - seen_since});
   }
   count_latest();
   start_over(real_time());

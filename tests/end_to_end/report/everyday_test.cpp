@@ -187,6 +187,13 @@ TEST_F(Phases, APointInHalfOfTheRunGivesHalfOfItsGainToTheWhole) {
   EXPECT_FALSE(point("whole").contains("phase"));
 }
 
+TEST_F(Phases, TheTimeInWhichAPointWasChosenIsPartOfItsPhase) {
+  add({.slices = 150, .idle = 3s, .choice = {{"op", 4s, 1s}}});
+  EXPECT_NEAR(point()["phase"]["share"].get<double>(), 4.0 / 6, 0.01);
+  add({.slices = 150, .idle = 3s, .choice = {{"another", 4s, 1s}}}, "other");
+  EXPECT_NEAR(point("other")["phase"]["share"].get<double>(), 0.5, 0.01);
+}
+
 TEST_F(Phases, AWindowHasItsOwnGainsAndSamples) {
   add({.later_first = 100});
   const Json early = point("--to 1.2")["targets"][0];

@@ -24,7 +24,8 @@ struct MadeRun {
   int slices = 60;
   int marked = 0;               // So many of the first slices are throttled, and take five times as long.
   std::chrono::seconds idle{};  // After the last slice.
-  double later_first = 0;       // If set, as many slices follow with this in place of `first`.
+  std::optional<profile::PointChoice> choice;
+  double later_first = 0;  // If set, as many slices follow with this in place of `first`.
 
   void write(const std::string& path, std::chrono::seconds began) const {
     using namespace std::chrono_literals;
@@ -35,6 +36,7 @@ struct MadeRun {
     write_phase(writer, first, 0ms);
     if (later_first > 0) write_phase(writer, later_first, slices * kSlice);
     writer.write({}, {.time = idle, .points = {"op"}});
+    if (choice) writer.write(*choice);
   }
 
  private:

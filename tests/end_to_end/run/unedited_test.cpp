@@ -31,6 +31,7 @@ TEST_F(Unedited, RunChoosesAPointAndSaysWhich) {
   EXPECT_THAT(box.run("causal run --duration 4 --- ./app").err, HasSubstr("serve_request was chosen"));
   const Json point = box.report().at("points").at(0);
   EXPECT_EQ(point["name"], "serve_request");
+  EXPECT_THAT(box.read("profile.jsonl"), HasSubstr(R"("chosen":"serve_request")"));
   EXPECT_THAT(point.at("targets").at(0)["location"], ::testing::EndsWith("app.c:3"));
 }
 
