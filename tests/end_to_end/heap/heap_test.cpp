@@ -2,16 +2,11 @@
 #include <gmock/gmock.h>
 
 #include <csignal>
-#include <nlohmann/json.hpp>
 
-#include "support/sandbox.h"
+#include "end_to_end/profiled.h"
 
 namespace causal::testing {
 namespace {
-
-using Json = nlohmann::json;
-using ::testing::HasSubstr;
-using ::testing::Not;
 
 class HeapCommand : public ::testing::Test {
  protected:

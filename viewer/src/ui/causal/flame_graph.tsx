@@ -74,9 +74,12 @@ export function FlameGraph({ flame, pointName, target, short, viewing: { view, c
     },
     onClick: (frame, event) => {
       // The first click draws the graph anew, so the browser sends no "dblclick".
-      if (event.detail > 1 || frame === root) return zoom(frame);
-      change({ frame: idOf(frame), speedup: undefined });
-      showDetail();
+      if (event.detail > 1 || frame === root) {
+        zoom(frame);
+      } else {
+        change({ frame: idOf(frame), speedup: undefined });
+        showDetail();
+      }
     },
   };
 
