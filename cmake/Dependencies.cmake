@@ -18,8 +18,8 @@ find_package(CLI11 QUIET)
 need(CLI11_FOUND "CLI11 (libcli11-dev)")
 find_package(nlohmann_json QUIET)
 need(nlohmann_json_FOUND "nlohmann/json (nlohmann-json3-dev)")
-find_package(Boost QUIET CONFIG)
-need(Boost_FOUND "Boost's headers (libboost-dev)")
+find_path(BOOST_INCLUDE_DIR boost/version.hpp) # conda-forge's headers come with no CMake package.
+need(BOOST_INCLUDE_DIR "Boost's headers (libboost-dev)")
 find_package(Eigen3 QUIET NO_MODULE)
 need(Eigen3_FOUND "Eigen (libeigen3-dev)")
 pkg_check_modules(httplib QUIET IMPORTED_TARGET cpp-httplib)
@@ -49,3 +49,6 @@ if(missing)
   message(FATAL_ERROR "These libraries are missing:\n${missing}"
                       "Install them, or use the tarball, which needs none. See docs/install.md.")
 endif()
+
+add_library(Boost::headers INTERFACE IMPORTED GLOBAL)
+target_include_directories(Boost::headers INTERFACE "${BOOST_INCLUDE_DIR}")

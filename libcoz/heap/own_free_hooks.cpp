@@ -35,7 +35,7 @@ using namespace causal::heap;
 
 namespace {
 
-using Block = void*;
+using Pointer = void*;
 using Word = std::size_t;
 using Function = void* (*)(void*, Word, Word);
 
@@ -78,7 +78,7 @@ void causal::heap::resolve_own_frees() {
   HOOK void hook_##symbol(void* block, Word second, Word third) asm(#symbol); \
   void hook_##symbol(void* block, Word second, Word third) { free_by(next_##symbol, block, second, third); }
 #define HOOK_MOVE(symbol) \
-  HOOK Block symbol(Block block, Word size, Word third) { return move_by(next_##symbol, block, size, third); }
+  HOOK Pointer symbol(Pointer block, Word size, Word third) { return move_by(next_##symbol, block, size, third); }
 
 EACH_FREE(HOOK_FREE)
 EACH_MOVE(HOOK_MOVE)

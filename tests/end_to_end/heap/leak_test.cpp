@@ -72,6 +72,18 @@ int main() { mi_free(malloc(900000)); kept = malloc(200000); })",
   EXPECT_EQ(site_with_most_at_exit()["live_bytes"], 200000);
 }
 
+TEST_F(Leak, NamedSnapshotsKeepTheirStacksInAReportThatIsThinned) {
+  record(R"(void branch(int depth) {
+  if (depth == 0) return (void)malloc(8);
+  branch(depth - 1);
+  branch(depth - 1); }
+int main() { branch(15); for (int i = 0; i < 12; ++i) CAUSAL_HEAP_SNAPSHOT("step"); })");
+  const std::string rows = box.must(R"(causal report --json -i causal.heap | python3 -c '
+import json, sys
+print(sum(len(one["stacks"] or []) >= 2**15 for one in json.load(sys.stdin)["snapshots"] if one["name"] == "step"))')");
+  EXPECT_EQ(rows, "12\n");
+}
+
 TEST_F(Leak, LimitsFailOnlyAboveThemAndSpareTheRuntimesOwnBlocks) {
   record("#include <iostream>\nint main() { free(malloc(2000000)); std::cout << 1; }");
   const auto status = [&](const std::string& flags) { return box.run("causal report -i causal.heap " + flags).status; };

@@ -25,6 +25,11 @@ const SHADE_NAMES: Record<Shade, string> = {
   contention: "contention",
   unknown: "not known",
 };
+const INKS: Partial<Record<Shade, string>> = {
+  large: "var(--flame-ink)",
+  medium: "var(--flame-ink)",
+  contention: "black",
+};
 const colourOf = (shade: Shade) => (shade === "unknown" ? HATCHED : `var(--flame-${shade})`);
 
 interface Props {
@@ -64,7 +69,7 @@ export function FlameGraph({ flame, pointName, target, short, viewing: { view, c
         frame === root ? "" : frameVerdict(gains[frame.id]),
       ].join("\n"),
     fill: (frame) => (frame === root ? "var(--page)" : colourOf(shadeOf(gains[frame.id]))),
-    ink: ({ id }) => (["large", "medium"].includes(shadeOf(gains[id])) ? "var(--flame-ink)" : "currentColor"),
+    ink: ({ id }) => INKS[shadeOf(gains[id])] ?? "currentColor",
     isFaint: ({ step }) => search !== "" && !found.has(step),
     isOutlined: (frame) => {
       const { place } = frame.step;
