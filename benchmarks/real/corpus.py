@@ -5,10 +5,11 @@ steps:
   build     fetch and build the programs
   gains     measure the real gains
   profile   record a run of `causal` with default flags
+  attach    record `causal attach` on a server, with its client outside; give it a --label of its own
   cost      measure what `causal` costs before any experiment
   coz       record a run of Coz
   score     print the scorecard of the kept recordings, as read by --causal; no program runs
-  all       all of these, with Coz if it is installed
+  all       all of these but attach, with Coz if it is installed
 
 Each step keeps its results in the work folder, and skips what is there already.
 """
@@ -24,7 +25,7 @@ from pathlib import Path
 
 import scorecard
 from building import HERE, Build
-from measuring import Profiler, measure_cost, measure_gains, record
+from measuring import Profiler, measure_cost, measure_gains, record, record_attached
 from programs import PROGRAMS
 from replay import replay
 from results import Gains, Results
@@ -51,6 +52,13 @@ def profile(program: Program, options: argparse.Namespace) -> None:
     record(program, options.work, options.seconds, Profiler(options.label, options.causal))
 
 
+def attach(program: Program, options: argparse.Namespace) -> None:
+    if not program.client:
+        raise CorpusError("it is no server")
+    profiler = Profiler(options.label, options.causal)
+    record_attached(program, options.work, options.seconds, profiler, options.attach_flags.split())
+
+
 def cost(program: Program, options: argparse.Namespace) -> None:
     measure_cost(program, options.work, options.cost_seconds, Profiler(options.label, options.causal))
 
@@ -60,7 +68,7 @@ def coz(program: Program, options: argparse.Namespace) -> None:
 
 
 STEPS: dict[str, Callable[[Program, argparse.Namespace], None]] = {
-    step.__name__: step for step in (build, gains, profile, cost, coz)
+    step.__name__: step for step in (build, gains, profile, attach, cost, coz)
 }
 
 
@@ -116,13 +124,14 @@ def parse_options() -> argparse.Namespace:
     add("--beside", action="append", metavar="LABEL", help="other recordings to score (default: Coz, if kept)")
     add("--json", type=Path, metavar="FILE", help="write the scorecard here too")
     add("--seconds", type=positive, default=30, help="of each recording (default: 30)")
+    add("--attach-flags", default="", help="as in --attach-flags='--max-slowdown 20' (default: none)")
     add("--gain-seconds", type=positive, default=50, help="of timing in all, for a program's real gains (default: 50)")
     add("--round-seconds", type=positive, default=300, help="the same, where it takes whole runs (default: 300)")
     add("--cost-seconds", type=positive, default=10, help="of timing in all, for a program's cost (default: 10)")
     options = parser.parse_intermixed_args()
     if unknown := set(options.programs) - {*names, "tuning", "held-out"}:
         parser.error(f"there is no program {', '.join(sorted(unknown))}. Choose from {', '.join(names)}")
-    if options.step in ("profile", "cost", "score", "all") and not options.causal.is_file():
+    if options.step in ("profile", "attach", "cost", "score", "all") and not options.causal.is_file():
         parser.error(f"{options.causal} is missing. Build it, or name another with --causal")
     if options.step == "coz" and not options.coz:
         parser.error("Coz is not on PATH. Install Debian's coz-profiler, or name it with --coz")
@@ -139,7 +148,8 @@ def main() -> int:
         for program in PROGRAMS
         if not options.programs or {program.name, "held-out" if program.is_held_out else "tuning"} & {*options.programs}
     ]
-    steps = [step for step in STEPS if options.step == step or options.step == "all" and (step != "coz" or options.coz)]
+    usual = [step for step in STEPS if step != "attach" and (step != "coz" or options.coz)]
+    steps = usual if options.step == "all" else [step for step in STEPS if step == options.step]
     is_whole = all([run_step(step, programs, options) for step in steps])
     if options.step in ("score", "all"):
         is_whole &= score(programs, options)

@@ -4,6 +4,7 @@ import hashlib
 import random
 import signal
 import statistics
+import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
@@ -155,3 +156,22 @@ def record(program: Program, work: Path, seconds: float, profiler: Profiler) -> 
     results.write(run, profiler.label)
     if run.failure:
         print(f"{program.name} failed under {profiler.label}: {run.failure}", file=sys.stderr)
+
+
+def record_attached(program: Program, work: Path, seconds: float, profiler: Profiler, flags: Sequence[str]) -> None:
+    """Attaches to a server whose client stays outside. The plain rate is that of the dormant server."""
+    results = Results(program, work)
+    results.forget_run(profiler.label)
+    profile = results.profile(profiler.label)
+    profile.parent.mkdir(parents=True, exist_ok=True)
+    run = Run(results.setup, profiler.identity(), seconds)
+    with running(program, work, seconds + 30, around_program=[profiler.binary, "serve", "---"]) as copy:
+        before = copy.rate(settle=WARM_SECONDS, length=3)
+        command = [str(profiler.binary), "attach", str(copy.process_id()), f"--duration={seconds}", f"-o{profile}"]
+        with profile.with_name("log").open("w") as log:
+            attach = subprocess.Popen([*command, *flags], stdout=log, stderr=log)
+            run.rate = watch(copy, program.timing, seconds)
+            if attach.wait() != 0:
+                run.failure = f"it ended with status {attach.returncode}"
+        run.plain_rate = statistics.fmean([before, copy.rate(settle=0, length=3)])
+    results.write(run, profiler.label)

@@ -72,6 +72,10 @@ class Copy:
                 process_group=0,
             )
 
+    def process_id(self) -> int:
+        """Of the process that starts the program and its load."""
+        return self._process.pid
+
     def output(self) -> str:
         return (self._folder / "log").read_text(errors="replace")
 

@@ -14,6 +14,7 @@
 #include "analysis/notes.h"
 #include "analysis/percentiles.h"
 #include "analysis/phase.h"
+#include "analysis/served.h"
 #include "analysis/trees.h"
 #include "analysis/waiters.h"
 
@@ -160,6 +161,7 @@ void analyse_points(const profile::Profile& profile, const Runs& all, const Runs
       result.phase = find_phase(series, point.name);
     doubts.apply(result, series, estimates.stalled_share);
     doubt_busy_threads(result, profile, series, question.by);
+    describe_service(result, profile, series, question.by);
     find_waiters(result, profile, series, question.by);
     add_chains(result, profile, series, chains);
     if (question.by == profile::TargetKind::kLine) add_callers(result, runs, callers);

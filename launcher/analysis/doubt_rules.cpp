@@ -28,6 +28,10 @@ constexpr auto kRules = std::to_array<DoubtRule>({
     {"unmatched", "requests ended that never began", kWithholds, {}, {}, 0, kNamedLatencies},
     {"gpu", "a GPU works on during pauses", kWithholdsGains},
     {"paced", "progress follows a real-time schedule", kWithholdsGains, {}, {}, 0, kNamedThroughputs},
+    {"fixed-rate", "the load comes at a fixed rate, which no speedup can raise", kWithholdsGains},
+    {"unknown-rate", "it is not known yet whether the load would follow a faster program", kWithholdsGains},
+    {"control", "slowing all the ranks did not cost what it should", kWithholds},
+    {"too-long", "some calls outlast --max-pause, and could not be slowed in full", kWithholds},  // Of their targets.
     {"late", "a thread that is always at work may matter only seconds later", kWithholds},  // Of its own targets.
     {"overtaken",
      "the percentiles, since requests overtook each other",
@@ -46,6 +50,7 @@ constexpr auto kRules = std::to_array<DoubtRule>({
     {"unsettled", "queues did not settle", kWidens, {}, {0.01, 0.2}, 0.2},
     {"slow-samples", "interrupts were slow", kWidens, {}, {0.01, 0.1}, 0.1},
     {"paced-latency", "requests arrive on a real-time schedule", kWidens, {0.025}, {0.01, 0.5}, 0, kNamedLatencies},
+    {"outside", "the load comes from outside, and does not pause", kWidens, {0.025}, {0.01, 0.5}},
     {"coarse", "latency was timed to the nearest sample", kWidens, kFew, kFew, 0, kNamedLatencies},
     {"asynchronous-io", "asynchronous I/O goes on during pauses", kWidens, {0.02, 0.5}, {}},
     {"timer-only", "only CPU timers sampled the program", kWidens, kFew, {0.01, 0.1}, kFew.share},
@@ -69,6 +74,10 @@ void widen(Bounded& gain, std::span<const DoubtRule> rules, double most) {
         std::min(gain.interval->low, std::max(tuning::kWorstLoss, noise.low - distance(rule.below, gain.value)));
     gain.interval->high = std::max(gain.interval->high, std::min(most, noise.high + distance(rule.above, gain.value)));
   }
+}
+
+bool leaves_time_unslowed(std::span<const DoubtRule> rules) {
+  return std::ranges::find(rules, "outside", &DoubtRule::id) != rules.end();
 }
 
 const DoubtRule* doubt_rule(std::string_view id) {

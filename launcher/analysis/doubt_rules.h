@@ -37,6 +37,9 @@ inline constexpr double kDriftBetweenRuns = 0.05;
 // Doubts that come together mostly have one cause, so the furthest reach on each side stands for all.
 void widen(Bounded& gain, std::span<const DoubtRule> rules, double most);
 
+// Clients and the wire take time that nothing slows, so the slopes may then add up to less than the whole.
+bool leaves_time_unslowed(std::span<const DoubtRule> rules);
+
 // Null for a note that casts no doubt on what was measured.
 const DoubtRule* doubt_rule(std::string_view id);
 

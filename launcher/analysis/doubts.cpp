@@ -57,6 +57,13 @@ void weigh(Finding& finding, const std::vector<DoubtRule>& rules) {
   if (!is_small) finding.doubt = fatal->id;
 }
 
+// Only slowdowns tell whether the clients send more to a server that answers sooner.
+std::optional<DoubtRule> doubt_of_rate(const PointReport& point) {
+  const Interval sum = point.sum && point.sum->sum.interval ? *point.sum->sum.interval : Interval{0, 1};
+  if (point.point.kind == profile::PointKind::kLatency || sum.low > tuning::kLeastSumOfClosedLoad) return std::nullopt;
+  return *doubt_rule(sum.high < tuning::kMostSumOfFixedLoad ? "fixed-rate" : "unknown-rate");
+}
+
 }  // namespace
 
 Doubts::Doubts(const Runs& runs, const profile::Point& point) {
@@ -113,6 +120,11 @@ std::vector<DoubtRule> Doubts::rules_for(const Series& series) const {
 void Doubts::apply(PointReport& point, const Series& series, double stalled_share) const {
   std::vector<DoubtRule> rules = rules_for(series);
   if (stalled_share >= tuning::kNotableStalls) rules.emplace_back(*doubt_rule("stalls")).below.share = stalled_share;
+
+  const bool is_from_outside = leaves_time_unslowed(rules);
+  if (const std::optional<DoubtRule> rule = is_from_outside ? doubt_of_rate(point) : std::nullopt)
+    rules.insert(rules.begin(), *rule);
+  if (point.control && !point.control->passes) rules.insert(rules.begin(), *doubt_rule("control"));
 
   const bool falls_short = point.sum && point.sum->sum.interval && point.sum->sum.interval->high < 1;
   for (DoubtRule& rule : rules) {

@@ -63,9 +63,11 @@ std::vector<Judgement> join_methods(const profile::Profile& profile, const Serie
                                     TargetKind kind, const Chains& chains, std::span<const DoubtRule> doubts,
                                     const BySpeedupsAlone& sped_up, Estimates& estimates) {
   const Posterior losses = model.fit_losses();
-  const SumCheck sum = check_sum(model, losses);
+  SumCheck sum = check_sum(model, losses);
+  const bool is_job = series.front().run->startup.ranks.has_value();
+  if (sum.sum.value < 1 && (is_job || leaves_time_unslowed(doubts))) sum.passes = true;
   estimates.sum = sum;
-  estimates.lags = find_lags(profile, series, model, losses);
+  if (!is_job) estimates.lags = find_lags(profile, series, model, losses);
   estimates.noise_of_pairs = losses.noise;
   const Slopes slopes = find_slopes(model, losses, kind);
   std::vector<Judgement> all = sped_up(kind);

@@ -161,11 +161,7 @@ void doubt_busy_threads(PointReport& point, const profile::Profile& profile, con
            (finding.verdict == Verdict::kNoGain && finding.sample_share >= tuning::kNegligibleGain / 2);
   };
   if (point.sum || std::ranges::none_of(point.targets, denies_gain)) return;
-  Runs runs;
-  for (const Observation& one : series) {
-    if (runs.empty() || runs.back() != one.run) runs.push_back(one.run);
-  }
-  const Parts parts(profile, runs, {}, point.point.name);
+  const Parts parts(profile, runs_of(series), {}, point.point.name);
   std::map<TargetId, Spread> threads = parts.spreads(profile::TargetKind::kThread);
   std::erase_if(threads, [](const auto& entry) { return activity_of(entry.second) < tuning::kNegligibleGain; });
   if (threads.size() < 2) return;

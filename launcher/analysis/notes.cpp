@@ -30,7 +30,7 @@ std::string kind_diagnosis(const Report& report) {
 
 bool says_why(const profile::Run& run) {
   const auto is_cause = [](const profile::Note& note) {
-    return note.id != "sampler" && note.id != "timer-only" && note.id != "sanitizer";
+    return note.id != "sampler" && note.id != "timer-only" && note.id != "sanitizer" && note.id != "outside";
   };
   return !run.marked.empty() || std::any_of(run.notes.begin(), run.notes.end(), is_cause);
 }
@@ -67,6 +67,8 @@ std::optional<std::string> diagnosis(const profile::Profile& profile, const Repo
   if (report.kinds.empty()) {
     return "Only baselines were measured. Run for longer or again, with a speedup other than 0.";
   }
+  if (std::ranges::any_of(profile.runs, [](const profile::Run& run) { return run.spending.has_value(); }))
+    return "Too few experiments fitted into the budget. Profile for longer, or raise --max-slowdown.";
   return "No speedup could be compared with a baseline. Run for longer, or choose a progress point that is reached "
          "more often.";
 }
@@ -106,6 +108,8 @@ std::string meaning_of_mark(const std::string& mark) {
   if (mark == profile::name_of(Mark::kThrottled)) return "a CPU quota held the program back";
   if (mark == profile::name_of(Mark::kFailed)) return "the program crashed, or ended otherwise than the first time";
   if (mark == profile::name_of(Mark::kInterrupted)) return "the program or the profiler was stopped meanwhile";
+  if (mark == profile::name_of(Mark::kBudget)) return "--max-slowdown or --max-pause cut them short";
+  if (mark == profile::name_of(Mark::kRankMissing)) return "the launcher of some rank did not answer";
   return fmt::format("the run gave the mark \"{}\"", mark);
 }
 

@@ -113,7 +113,7 @@ void Parts::divide(const profile::Run& run, std::size_t place, double baselines,
   const auto calls = targets_of_frames(profile_, run, TargetKind::kCall);
   const auto lines = targets_of_frames(profile_, run, TargetKind::kLine);
   const double of_run =
-      as_double(profile::entry_of(run.runtime.baselines, place)) / std::max(as_double(run.runtime.time), 1.0);
+      as_double(profile::entry_of(run.runtime.baselines, place)) / std::max(as_double(run.sampling_time), 1.0);
   std::vector<Context> contexts(stacks.nodes.size());
   for (NodeId id = 1; id < stacks.nodes.size(); ++id) {
     const profile::Node& node = stacks.nodes[id];

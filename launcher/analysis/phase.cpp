@@ -48,8 +48,8 @@ Nanoseconds time_within(const std::vector<Span>& slices, Nanoseconds run_end) {
 std::optional<Phase> find_phase(const Series& series, const std::string& point) {
   std::map<const profile::Run*, std::vector<Span>> reached;
   for (const Observation& one : series) {
-    // Coz records no times at which slices began, and marked slices leave gaps that are no phases.
-    const bool is_timed = !one.run->from_coz && one.run->marked.empty();
+    // Coz records no times at which slices began, and marked slices and rests leave gaps that are no phases.
+    const bool is_timed = !one.run->from_coz && one.run->marked.empty() && !one.run->spending;
     if (is_timed && one.seen->work > 0) reached[one.run].push_back({one.slice->start, one.slice->duration});
   }
   for (const Pair& pair : gather_pairs(series, false)) {

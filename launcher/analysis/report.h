@@ -172,6 +172,33 @@ struct TargetCost {
   double samples = 0;  // That this is known from.
 };
 
+// Where a server's processor time goes, for a load that sets the throughput itself.
+struct ProcessorTime {
+  struct Share {
+    profile::KnownTarget target;
+    double per_visit = 0;
+  };
+
+  double per_visit = 0;
+  std::vector<Share> targets;  // Most first.
+};
+
+// What a run that had a budget cost, and what more time would bring.
+struct BudgetReport : profile::Spending {
+  struct Surer {
+    double reach = 0;  // Of the leader's interval. Zero if there is no leader yet.
+    profile::Nanoseconds time{};
+  };
+
+  std::optional<Surer> surer;  // Missing if more time would hardly narrow that interval.
+};
+
+// Slowing every rank of a job by a factor must slow the job by as much, less the time that cannot be slowed.
+struct Control {
+  Bounded ratio;  // Of what it cost to what it should have.
+  bool passes = true;
+};
+
 struct PointReport {
   profile::Point point;
   std::optional<std::string> host;
@@ -188,6 +215,9 @@ struct PointReport {
   std::optional<Phase> phase;       // Missing if it is reached throughout.
   std::optional<Bounded> cost;      // Like `baseline`, with the stalls, and with an interval for comparing builds.
   std::map<std::string, TargetCost> target_costs;  // By location.
+  std::optional<ProcessorTime> processor_time;
+  std::optional<BudgetReport> budget;
+  std::optional<Control> control;
 };
 
 struct SampleShare {

@@ -54,6 +54,14 @@ int fewest_doublings(const profile::Run& run) {
   return fewest;
 }
 
+Runs runs_of(const Series& series) {
+  Runs runs;
+  for (const Observation& one : series) {
+    if (runs.empty() || runs.back() != one.run) runs.push_back(one.run);
+  }
+  return runs;
+}
+
 bool mostly_compared_across_runs(const Series& series) {
   long balance = 0;
   for (const Observation& one : series) balance += one.is_baseline() ? 0 : one.interleaved ? -1 : 1;

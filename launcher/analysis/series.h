@@ -38,6 +38,9 @@ using Series = std::vector<Observation>;
 // Slices with fewer doublings than this had too short a lead-in, and are left out. The run can spare them.
 int fewest_doublings(const profile::Run& run);
 
+// Those that it is from, in its order.
+Runs runs_of(const Series& series);
+
 // Whether most speedups have no baseline near them in time.
 bool mostly_compared_across_runs(const Series& series);
 

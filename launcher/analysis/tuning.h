@@ -25,6 +25,13 @@ inline constexpr double kMostUnsettledShare = 0.4;
 // A load is open if its rate rises by less than this share of what its latency falls by.
 inline constexpr double kLeastResponseOfRate = 0.25;
 
+// Under load from outside, the throughput follows the program's speed if its slopes surely add up to more than the
+// first. Otherwise the load's rate is fixed, if they surely add up to less than the second.
+inline constexpr double kLeastSumOfClosedLoad = 0.1;
+inline constexpr double kMostSumOfFixedLoad = 0.3;
+// A target that has more of its time in calls which outlast the longest pause was not slowed enough for a verdict.
+inline constexpr double kMostTooLong = 0.2;
+
 // ---- Noise ----
 
 // Degrees of freedom that the noise of other targets' experiments is worth, to a target with few of its own.

@@ -5,6 +5,8 @@ namespace causal::commands {
 std::vector<cli::Command> all() {
   std::vector<cli::Command> commands;
   commands.push_back(run());
+  commands.push_back(serve());
+  commands.push_back(attach());
   commands.push_back(report());
   commands.push_back(plot());
   commands.push_back(points());

@@ -9,6 +9,8 @@ namespace causal::commands {
 
 cli::Command run();
 cli::Command cargo_run();  // In cargo.cpp. It stands for `run` under `cargo causal`.
+cli::Command serve();
+cli::Command attach();
 cli::Command report();
 cli::Command plot();
 cli::Command points();

@@ -70,7 +70,7 @@ void check_machine(Checklist& list) {
   list.pass(proc::describe_machine());
   check_versions(list);
   list.pass("the runtime is at " + installed_file("lib/libcoz.so").string());
-  const Segments segments(0ns);
+  const OwnSegments segments(0ns);
   list.pass("shared memory can be made");
   if (const auto refusal = perf::refusal()) {
     if (proc::cpu_timers_interrupt_calls())

@@ -125,7 +125,7 @@ int execute(const RunFlags& flags, const cli::Words& words) {
   Recorder recorder(subject, options, nowhere, 0);
   Monitor monitor(subject, options, recorder, nowhere);
   const InjectedLaunch launch(program, options, subject, monitor);
-  subject.processes().start(launch.get());
+  subject.children().start(launch.get());
   const Survey survey = survey_until_found(subject, recorder);
   monitor.close();
   subject.let_go();
@@ -133,7 +133,7 @@ int execute(const RunFlags& flags, const cli::Words& words) {
   if (!survey.near_misses.empty()) print_near_misses(survey.near_misses, subject.breakpoints().cost());
   print_busiest(survey);
   if (!survey.fit.empty()) print_command(survey.fit.front(), words);
-  flags.duration ? subject.processes().terminate() : subject.processes().wait_for_exit();
+  flags.duration ? subject.children().terminate() : subject.children().wait_for_exit();
   if (survey.fit.empty()) {
     throw Error(
         "no place was reached steadily, at a rate that a breakpoint can follow",

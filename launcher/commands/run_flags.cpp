@@ -29,6 +29,20 @@ Duration seconds_of(const char* flag, double seconds, double least) {
   return scaled(1s, seconds);
 }
 
+// Empty for "none".
+std::optional<Duration> parse_pause(const std::string& text) {
+  if (text.empty() || text == "none") return std::nullopt;
+  double number = 0;
+  const char* end = text.data() + text.size();
+  const std::string_view unit(std::from_chars(text.data(), end, number).ptr, end);
+  const double milliseconds = number * (unit == "s" ? 1000 : unit == "ms" ? 1 : unit == "us" ? 0.001 : 0);
+  if (!(milliseconds >= 1 && milliseconds <= 60'000)) {
+    refuse(fmt::format("--max-pause {} is not a time from 1ms to 60s", text),
+           "Write it with its unit, as in 2ms, or write none. A pause cannot be shorter than the time between samples.");
+  }
+  return scaled(1ms, milliseconds);
+}
+
 double speedup_of(double percent) {
   if (!(percent >= 0 && percent <= 100))
     refuse(fmt::format("a speedup of {}% is out of range", percent), "Give a percentage from 0 to 100.");
@@ -112,6 +126,9 @@ std::vector<cli::Option> RunFlags::all_options() {
       {"--until-sure", "", "End the program once the leaders are known to --precision.", &until_sure},
       {"--precision", "POINTS", "For --until-sure, the reach of a 95% interval in percentage points (default: 2).",
        &precision},
+      {"--max-slowdown", "PERCENT", "Lose at most this much throughput over any ten seconds (default: 100, no limit).",
+       &max_slowdown},
+      {"--max-pause", "TIME", "Stall a thread for at most this long at once, as in 2ms (default: none).", &max_pause},
       {"--by",
        "KIND",
        "Speed up only lines, calls or functions with their callees, files, classes of wait, threads, processes or "
@@ -173,6 +190,12 @@ run::Options RunFlags::options() const {
     refuse(fmt::format("--precision {} is out of range", *precision), "Give a number of percentage points above 0.");
   if (end_to_end && !progress.empty())
     refuse("--end-to-end and --progress are both given", "Keep one of them: each says what is measured.");
+  if (!(max_slowdown.value_or(100) >= 0.5 && max_slowdown.value_or(100) <= 100))
+    refuse(fmt::format("--max-slowdown {} is out of range", *max_slowdown), "Give a percentage from 0.5 to 100.");
+  if (max_slowdown.value_or(100) < 100) options.budget = *max_slowdown / 100;
+  if (end_to_end && options.budget)
+    refuse("--end-to-end and --max-slowdown are both given", "Keep one of them: a whole run has no room for rests.");
+  options.longest_pause = parse_pause(max_pause);
   if (duration) options.time_limit = seconds_of("--duration", *duration, 1e-3);
   if (until_sure) options.precision = precision.value_or(kDefaultPrecision) / 100;
   return options;

@@ -1,4 +1,4 @@
-// The flags of `causal run`, and the options that they make. `causal points` shares some.
+// The flags of `causal run`, and the options that they make. `causal attach` and `causal points` share some.
 #pragma once
 
 #include "base/cli/command.h"
@@ -10,9 +10,9 @@ struct RunFlags {
   std::string output, label, prepare;
   symbols::Scope scope;
   cli::Words by, fixed_lines, fixed_calls, fixed_functions, fixed_threads, fixed_processes, fixed_binaries, progress;
-  std::string speedups, called_from;
+  std::string speedups, called_from, max_pause;
   std::string sampler = "auto";
-  std::optional<double> fixed_speedup, duration, warmup, precision;
+  std::optional<double> fixed_speedup, duration, warmup, precision, max_slowdown;
   std::optional<std::int64_t> runs;
   bool together = false;
   bool end_to_end = false;

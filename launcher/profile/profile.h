@@ -84,6 +84,7 @@ struct SampleTotals {
   Nanoseconds time{};
   ByPoint baseline_time;
   std::optional<Nanoseconds> waited;
+  Nanoseconds too_long{};
 };
 
 // Unattributed time is added up by process, binary, function and reason.
@@ -98,8 +99,10 @@ struct Run {
   std::vector<WaitPlace> waits;
   std::map<TargetId, SampleTotals> samples;
   Runtime runtime;
+  Nanoseconds sampling_time{};  // The real time in which `samples` were gathered.
   std::vector<Note> notes;
   std::vector<PointChoice> choices;
+  std::optional<Spending> spending;
   std::size_t input = 0;                                   // Which of the files that were read holds it.
   std::map<std::string, std::set<std::string>> build_ids;  // By the binary's path.
   // What this run said of its targets. In another build, the same line may hold other code.

@@ -176,6 +176,7 @@ class Reader::Assembler {
                     std::string(record_.text("sampler"))};
     run->startup.label = record_.text("label");
     if (record_.has("rank")) run->startup.rank = static_cast<int>(std::min(count("rank"), 1e9));
+    if (record_.has("ranks")) run->startup.ranks = static_cast<int>(std::min(count("ranks"), 1e9));
   }
 
   void take_experiment(Run& run) {
@@ -263,6 +264,7 @@ class Reader::Assembler {
     totals.count += count("count");
     accumulate(totals.time, time("time"));
     if (record_.has("waited")) accumulate(totals.waited, time("waited"));
+    accumulate(totals.too_long, time("too_long"));
     accumulate(totals.baseline_time, record_.numbers("baseline_time"));
   }
 
@@ -285,6 +287,8 @@ class Reader::Assembler {
       run.build_ids[std::string(record_.text("binary"))].emplace(record_.text("build_id"));
     } else if (record_.has("chosen")) {
       run.choices.push_back({std::string(record_.text("chosen")), time("start"), time("duration")});
+    } else if (record_.has("budget")) {
+      run.spending = {std::min(count("budget"), 1.0), std::min(count("lost"), 1.0), count("measured") > 0};
     } else if (record_.has("reason")) {
       take_unattributed(run);
     } else {
@@ -307,6 +311,7 @@ class Reader::Assembler {
         run.runtime.visits[i] += std::clamp(visits[i], 0.0, kLargestCount);
     }
     if (record_.has("points")) run.runtime.points = record_.texts("points");
+    accumulate(run.sampling_time, part_of(time("time") - time("rested"), share));
     accumulate(run.runtime.sampled, part_of(time("sampled"), share));
     accumulate(run.runtime.unattributed, part_of(time("unattributed"), share));
     for (const auto& [target, more] : std::exchange(untimed_samples_[index_of(run)], {})) {
@@ -314,6 +319,7 @@ class Reader::Assembler {
       totals.count += more.count * share;
       accumulate(totals.time, part_of(more.time, share));
       if (more.waited) accumulate(totals.waited, part_of(*more.waited, share));
+      accumulate(totals.too_long, part_of(more.too_long, share));
       totals.baseline_time.resize(std::max(totals.baseline_time.size(), more.baseline_time.size()));
       for (std::size_t i = 0; share == 1 && i < more.baseline_time.size(); ++i)
         accumulate(totals.baseline_time[i], more.baseline_time[i]);

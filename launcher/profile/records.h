@@ -33,6 +33,7 @@ struct Startup {
   std::string sampler;  // "perf" or "timer".
   std::optional<int> rank;
   std::string label;  // The user's own name for this build or load.
+  std::optional<int> ranks;  // Of a job that was profiled as one.
 };
 
 // A binary in scope that the run has met, by which one build is told from another.
@@ -75,6 +76,8 @@ enum class Mark {
   kThrottled,    // A CPU quota held the program back.
   kFailed,       // A whole run that crashed, or ended otherwise than the first.
   kInterrupted,  // The job was stopped, or the launcher held up.
+  kBudget,       // It was cut short, so as not to cost more than the user allowed.
+  kRankMissing,  // The launcher of one of the job's ranks did not answer in time.
 };
 
 // One slice of a run. A baseline has a speedup of 0 and serves every target near it in time, whatever it selects.
@@ -108,6 +111,7 @@ struct Samples {
   std::string text;       // For a line: its source text, trimmed, by which it is found again after it moves.
   std::string file_hash;  // Of the source file as it was during the run; empty if it could not be read.
   std::optional<Nanoseconds> waited;  // The part of `time` in which it waited for a timer, a device or an outside peer.
+  Nanoseconds too_long{};             // The part in calls that outlasted the longest pause, and so were not slowed in full.
 };
 
 // Where a kind of thread waits for other threads of the run.
@@ -139,6 +143,14 @@ struct Runtime {
   // For each point: the real time of the blocks that it paced, and its visits in that time.
   ByPoint in_blocks;
   std::vector<double> visits;
+  Nanoseconds rested{};  // The part of `time` in which nothing was sampled, for the sake of a budget.
+};
+
+// What a run was allowed to cost the program, and what it did cost. A later one replaces an earlier.
+struct Spending {
+  double budget = 0;  // As shares of its speed.
+  double lost = 0;
+  bool is_measured = false;  // Against the rests. Otherwise it is reckoned from pauses and samples.
 };
 
 // Something that the reader of the results should know. A later one with the same id replaces it.

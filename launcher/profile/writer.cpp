@@ -137,6 +137,7 @@ void Writer::write(const Startup& startup) {
   record.text("machine", startup.machine).text("sampler", startup.sampler);
   record.text("label", startup.label);
   if (startup.rank) record.integer("rank", *startup.rank);
+  if (startup.ranks) record.integer("ranks", *startup.ranks);
   state_->append(record.line());
 }
 
@@ -224,6 +225,7 @@ void Writer::write(const std::vector<Samples>& samples, const Runtime& runtime) 
     state_->add_once(record, entry.target, "file_hash", entry.file_hash);
     record.integer("time", entry.time.count()).integers("baseline_time", counts_of(entry.baseline_time));
     if (entry.waited) record.integer("waited", entry.waited->count());
+    if (entry.too_long.count() > 0) record.integer("too_long", entry.too_long.count());
     lines += record.integer("count", whole(entry.count)).line();
   }
   RecordBuilder record = state_->record("runtime");
@@ -231,6 +233,7 @@ void Writer::write(const std::vector<Samples>& samples, const Runtime& runtime) 
   record.integers("in_blocks", counts_of(runtime.in_blocks))
       .integers("visits", {runtime.visits.begin(), runtime.visits.end()});
   record.integer("sampled", runtime.sampled.count()).integer("unattributed", runtime.unattributed.count());
+  if (runtime.rested.count() > 0) record.integer("rested", runtime.rested.count());
   state_->append(lines + record.integer("time", runtime.time.count()).line());
 }
 
@@ -261,6 +264,12 @@ void Writer::write(const PointChoice& choice) {
     record.text("chosen", choice.point)
         .integer("start", choice.start.count())
         .integer("duration", choice.duration.count());
+  }));
+}
+
+void Writer::write(const Spending& spending) {
+  state_->append(state_->aside([&](RecordBuilder& record) {
+    record.real("budget", spending.budget).real("lost", spending.lost).integer("measured", spending.is_measured ? 1 : 0);
   }));
 }
 

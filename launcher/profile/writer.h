@@ -27,6 +27,7 @@ class Writer {
   void write(const Note& note);
   void write(const Binary& binary);
   void write(const PointChoice& choice);
+  void write(const Spending& spending);
   void write(const std::vector<Unattributed>& places);
   // What `stacks` have gained since the last call in this run. It goes after the Runtime that covers the same time.
   void write(const Stacks& stacks);

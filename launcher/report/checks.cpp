@@ -119,7 +119,7 @@ void print_whole(Layout& layout, const analysis::PointReport& point) {
                     gain_text(point.sum->sum)));
   }
   std::string text = point.sum && point.sum->passes ? "All slopes add up to " + gain_text(point.sum->sum) + ". " : "";
-  if (point.slowed_by) text += "The experiments cost the program " + percent(*point.slowed_by) + " of its speed.";
+  if (point.slowed_by && !point.budget) text += "The experiments cost the program " + percent(*point.slowed_by) + " of its speed.";
   if (!text.empty()) layout.paragraph(text, Tone::kFaint);
 }
 

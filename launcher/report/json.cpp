@@ -167,6 +167,20 @@ Json earlier(const analysis::EarlierPoint& before) {
   return object;
 }
 
+Json processor_time(const analysis::ProcessorTime& all) {
+  return {{"per_visit", number(all.per_visit)}, {"targets", list(all.targets, [](const auto& share) {
+                                                   Json object = identity(share.target);
+                                                   object["per_visit"] = number(share.per_visit);
+                                                   return object;
+                                                 })}};
+}
+
+Json budget(const analysis::BudgetReport& spent) {
+  Json object{{"max_slowdown", number(spent.budget)}, {"lost", number(spent.lost)}, {"measured", spent.is_measured}};
+  if (spent.surer) object["surer"] = {{"reach", number(spent.surer->reach)}, {"time", spent.surer->time.count()}};
+  return object;
+}
+
 Json point(const analysis::PointReport& result) {
   Json object;
   object["name"] = result.point.name;
@@ -184,6 +198,12 @@ Json point(const analysis::PointReport& result) {
     add_bounded(object, "sum", "sum_", result.sum->sum);
     object["sum_passes"] = result.sum->passes;
     object["lags"] = list(result.lags, lag);
+  }
+  if (result.processor_time) object["processor_time"] = processor_time(*result.processor_time);
+  if (result.budget) object["budget"] = budget(*result.budget);
+  if (result.control) {
+    add_bounded(object, "control", "control_", result.control->ratio);
+    object["control_passes"] = result.control->passes;
   }
   if (const auto& phase = result.phase) {
     object["phase"] = {{"share", number(phase->share)}, {"start", phase->start.count()}, {"end", phase->end.count()}};
@@ -229,6 +249,7 @@ Json run(const analysis::RunSummary& summary) {
   object["machine"] = startup.machine;
   object["sampler"] = startup.sampler;
   if (startup.rank) object["rank"] = *startup.rank;
+  if (startup.ranks) object["ranks"] = *startup.ranks;
   if (!startup.label.empty()) object["label"] = startup.label;
   object["time"] = startup.time.count();
   object["duration"] = summary.duration.count();

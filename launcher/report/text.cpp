@@ -8,6 +8,7 @@
 #include "report/figures.h"
 #include "report/report.h"
 #include "report/sections.h"
+#include "report/service_sections.h"
 #include "report/short_names.h"
 #include "report/sparkline.h"
 #include "report/trees.h"
@@ -68,7 +69,7 @@ class Printer {
   std::string print() {
     bool any_targets = false;
     for (const PointReport& point : report_.points) {
-      if (point.targets.empty()) continue;
+      if (point.targets.empty() && !point.processor_time) continue;
       any_targets = true;
       print_point(point);
     }
@@ -81,6 +82,7 @@ class Printer {
       print_other_kinds();
     } else {
       print_hottest();
+      if (!report_.points.empty()) print_budget(layout_, report_.points.front());
     }
     print_unattributed(layout_, report_, style_.most_rows == 0);
     // Markdown is made to be posted, and a command line may hold a secret.
@@ -116,6 +118,11 @@ class Printer {
                       Tone::kBold);
     const std::string_view measure = latency ? "the mean latency" : "the time per visit";
     print_delivery(layout_, point, names_, measure);
+    if (point.processor_time) {
+      print_processor_time(layout_, point, names_, style_.most_rows);
+      print_budget(layout_, point);
+      return layout_.blank_line();
+    }
     print_answer(point, measure);
     print_doubts(layout_, point);
     layout_.blank_line();
@@ -129,6 +136,7 @@ class Printer {
     layout_.blank_line();
     print_reasons(layout_, point, rows, names_);
     print_whole(layout_, point);
+    print_budget(layout_, point);
     layout_.blank_line();
     print_callers(layout_, point, rows, names_);
     print_percentiles(point);

@@ -27,15 +27,39 @@ double cost_between(const Stamp& first, const Stamp& last) {
 
 }  // namespace
 
-void Meter::poll(Instant time) {
-  while (points_.size() < protocol::Points::kCapacity) {
-    const protocol::Point& shared = ledger_.points.all[points_.size()];
-    if (ledger_.points.identities[points_.size()].get() == 0 || shared.named.load(std::memory_order_acquire) == 0)
-      break;
-    Tracked& point = points_.emplace_back();
+Meter::Meter(protocol::Ledger& ledger) : ledger_(ledger) {
+  take_names();
+  for (std::size_t index = 0; index < points_.size(); ++index)
+    points_[index].visits = points_[index].earlier_visits = ledger_.points.all[index].visits.count.get();
+  skip_rest(0ns);
+}
+
+void Meter::skip_rest(Duration rest) {
+  for (std::size_t index = 0; index < points_.size(); ++index) {
+    points_[index].stamps_read = ledger_.points.all[index].stamps.written();
+    points_[index].last.reset();
+    points_[index].last_visit = std::min(points_[index].last_visit, polled_ - rest) + rest;
+  }
+}
+
+// A vacant place gets a new name.
+void Meter::take_names() {
+  for (std::size_t index = 0; index < protocol::Points::kCapacity; ++index) {
+    const protocol::Point& shared = ledger_.points.all[index];
+    const std::uint64_t identity = ledger_.points.identities[index].get();
+    if (identity == 0 || shared.named.load(std::memory_order_acquire) == 0) break;
+    if (index < points_.size() && points_[index].identity != protocol::Points::kVacant) continue;
+    Tracked& point = index < points_.size() ? points_[index] = {} : points_.emplace_back();
+    point.identity = identity;
     point.name.assign(shared.name, strnlen(shared.name, sizeof shared.name));
     point.is_latency = shared.is_latency != 0;
+    point.is_breakpoint = shared.is_launchers.get() != 0;
   }
+}
+
+void Meter::poll(Instant time) {
+  take_names();
+  polled_ = time;
   for (std::size_t index = 0; index < points_.size(); ++index) {
     const protocol::Point& shared = ledger_.points.all[index];
     points_[index].is_silent = shared.silent.get() != 0;
@@ -80,7 +104,7 @@ bool Meter::has_latency() const {
 
 std::uint64_t Meter::visits() const {
   std::uint64_t sum = 0;
-  for (const Point& point : points_) sum += point.is_trial() ? 0 : point.visits;
+  for (const Tracked& point : points_) sum += point.is_trial() ? 0 : point.visits - point.earlier_visits;
   return sum;
 }
 

@@ -32,6 +32,7 @@ class Meter {
     std::string name;
     bool is_latency = false;
     bool is_silent = false;
+    bool is_breakpoint = false;
     bool is_paced = false;      // Its visits have been seen to follow a real-time schedule.
     bool is_overtaken = false;  // Enough of its requests were paired by guess to move a percentile.
     std::uint64_t visits = 0;
@@ -43,10 +44,14 @@ class Meter {
     bool is_trial() const { return name.starts_with(kTrialMark); }
   };
 
-  explicit Meter(protocol::Ledger& ledger) : ledger_(ledger) {}
+  // Earlier visits are none of its concern.
+  explicit Meter(protocol::Ledger& ledger);
 
   // Takes in new points and stamps. Call it at least every 100 ms, or stamps are lost.
   void poll(Instant time);
+
+  // Visits went unstamped for so long, until now.
+  void skip_rest(Duration rest);
 
   std::size_t size() const { return points_.size(); }
   const Point& operator[](std::size_t index) const { return points_[index]; }
@@ -75,6 +80,8 @@ class Meter {
   };
 
   struct Tracked : Point {
+    std::uint64_t identity = 0;
+    std::uint64_t earlier_visits = 0;
     std::uint64_t stamps_read = 0;
     std::optional<protocol::Stamp> last;
     std::vector<protocol::Stamp> stamps;
@@ -84,6 +91,7 @@ class Meter {
     int windows_on_beat = 0;
   };
 
+  void take_names();
   void take_stamps(Tracked& point, const protocol::StampLog& log, Instant time);
   Tally tally(std::size_t index) const;
   std::optional<profile::Latency> read_latency(std::size_t index) const;
@@ -92,6 +100,7 @@ class Meter {
   protocol::Ledger& ledger_;
   std::vector<Tracked> points_;
   Instant opens_ = Instant::max();
+  Instant polled_;
 };
 
 }  // namespace causal::run

@@ -45,6 +45,8 @@ struct Options {
   Duration warmup{};
   std::optional<Duration> time_limit;
   std::optional<double> precision;  // If given, the run ends once its leaders are known this well.
+  std::optional<double> budget;     // The share of its throughput that the program may lose over any ten seconds.
+  std::optional<Duration> longest_pause;
 
   // Real slowdowns search among the targets that stacks tell apart, unless the user chose the experiments.
   bool slows() const;

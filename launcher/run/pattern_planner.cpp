@@ -42,8 +42,11 @@ const std::vector<TargetId>& PatternPlanner::running(TargetKind kind) {
   auto& [renewed, targets] = running_[kind];
   if (!targets.empty() && pairs_ - renewed < std::min(tuning::kPairsPerRenewal, pairs_ / 8)) return targets;
   renewed = pairs_;
-  targets = candidates(options_, {kind}, targets_, recording_);
-  std::erase_if(targets, [&](TargetId target) { return recording_.activity(target) < tuning::kLeastSlowedActivity; });
+  // Every pattern has the threads, whatever the user has fixed.
+  targets = candidates(kind == TargetKind::kThread ? Options{} : options_, {kind}, targets_, recording_);
+  std::erase_if(targets, [&](TargetId target) {
+    return targets_[target].kind != kind || recording_.activity(target) < tuning::kLeastSlowedActivity;
+  });
   return targets;
 }
 

@@ -119,7 +119,7 @@ double Planner::choose_speedup(TargetId target, const Findings& findings) {
   const bool is_free = options_.speedups.empty();
   const double stops = tried.stopped_per_speedup.value_or(std::min(recording_.activity(target) * 1.2, 1.0));
   std::size_t top = speedups_.size() - 1;
-  while (is_free && top > 0 && speedups_[top] * stops > most_stopped_) --top;
+  while (is_free && top > 0 && speedups_[top] * stops > std::min(most_stopped_, limit_)) --top;
   const bool has_knee = findings.contains(target) && findings.at(target)->levels_off_at;
   const auto importance = [&](std::size_t level) {
     if (!is_free) return 1.0;

@@ -30,6 +30,8 @@ class Planner {
   void ran(const Dose& dose, double stopped);
   // An experiment held the program up for too long, so the next ones stop the world less.
   void overran();
+  // The most that a budget lets them stop it for, as a share of the time.
+  void limit_stopping(double share) { limit_ = share; }
 
  private:
   struct Tried {
@@ -51,6 +53,7 @@ class Planner {
   Recording& recording_;
   std::vector<double> speedups_;
   double most_stopped_;
+  double limit_ = 1;
   std::mt19937_64 random_;
   std::map<TargetId, Tried> tried_;
   long choices_ = 0;

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <utility>
 
+#include "delay/tuning.h"
+
 namespace causal::run {
 namespace {
 
@@ -25,15 +27,22 @@ Recorder::Recorder(Subject& subject, const Options& options, profile::Writer& wr
       stopping_rule_(options, subject.targets(), recording_),
       tempo_(!options.fixed.empty()),
       began_(subject.now()),
-      polled_(began_) {}
+      polled_(began_) {
+  if (!options.budget) return;
+  budget_.emplace(*options.budget, began_);
+  recording_.write(budget_->spending());
+}
 
 bool Recorder::poll(Instant until) {
   const Instant limit = options_.time_limit ? began_ + *options_.time_limit : Instant::max();
   const News news = subject_.poll(std::min(until, limit));
   const Instant time = subject_.now();
-  if (is_warm_) recording_.add(news, std::max(time - polled_ - news.away, 0ns));
-  polled_ = time;
-  is_abandoned_ = news.is_abandoned;
+  const Duration elapsed = std::max(time - std::exchange(polled_, time) - news.away, 0ns);
+  if (is_warm_) is_resting_ ? recording_.add_rest(elapsed) : recording_.add(news, elapsed);
+  if (budget_) spend(news);
+  is_abandoned_ = news.is_abandoned || is_over_budget_;
+  has_outside_load_ = news.has_outside_load;
+  if (on_news) on_news(news);
   if (time >= limit) stop();
   if (on_poll) on_poll();
   return news.goes_on && !has_stopped_;
@@ -46,9 +55,65 @@ bool Recorder::wait_until(Instant time) {
   return true;
 }
 
+void Recorder::spend(const News& news) {
+  const Meter& meter = subject_.meter();
+  std::uint64_t visits = 0;
+  for (std::size_t point = 0; point < meter.size(); ++point) {
+    if (point == visits_spent_.size()) visits_spent_.push_back(meter[point].visits);
+    const std::uint64_t before = std::exchange(visits_spent_[point], meter[point].visits);
+    if (!meter[point].is_breakpoint && meter[point].visits > before) visits += meter[point].visits - before;
+  }
+  budget_->add({polled_, is_resting_, news.lost, visits});
+  if (is_resting_ || is_over_budget_ || !budget_->is_at_limit()) return;
+  is_over_budget_ = true;
+  subject_.set_resting(true);
+}
+
+bool Recorder::keep_budget() {
+  if (!budget_ || has_let_go_ || !(budget_->is_spent() || is_over_budget_)) return true;
+  const Instant start = subject_.now();
+  subject_.set_resting(is_resting_ = true);
+  bool goes_on = true;
+  while (goes_on && !budget_->has_room_for_burst()) goes_on = poll(subject_.now() + 50ms);
+  is_resting_ = is_over_budget_ = false;
+  subject_.meter().skip_rest(polled_ - start);
+  subject_.set_resting(false);
+  last_stopped_ = 0;
+  // Each thread that is at work has woken by then.
+  return goes_on && wait_until(subject_.now() + tuning::kRestingTick * 3 / 2);
+}
+
+void Recorder::flush() {
+  recording_.flush();
+  if (budget_) recording_.write(budget_->spending());
+}
+
+double Recorder::most_lost_in(int slices, std::size_t pace) {
+  const Meter::Point& point = subject_.meter()[pace];
+  const SliceLength length = tempo_.length(subject_.now() - began_, point);
+  return budget_ ? budget_->most_lost_in(slices * (length.lead_in + length.window + 2 * point.interval)) : 1;
+}
+
+double Recorder::largest_dose(std::size_t pace) {
+  const double spare = has_outside_load_ && utilisation_ < tuning::kSaturated ? 1 / utilisation_ - 1 : HUGE_VAL;
+  return std::round(100 * std::min(spare, 2 * most_lost_in(2, pace))) / 100;
+}
+
+bool Recorder::only_slows() { return has_outside_load_ && options_.slows() && !subject_.meter().has_latency(); }
+
+Block Recorder::plan_block(std::size_t pace) {
+  const bool pauses_briefly = options_.longest_pause && recording_.busy_threads() > 1;
+  planner_.limit_stopping(std::min(most_lost_in(3, pace), pauses_briefly ? tuning::kMostStoppedByShortPauses : 1));
+  Block block = planner_.plan(paced_by_ = subject_.meter()[pace].name);
+  if (only_slows()) std::erase_if(block, [](const Dose& dose) { return !is_baseline(dose); });
+  return block;
+}
+
 bool Recorder::warm_up() {
   is_warm_ = false;
-  const bool goes_on = wait_until(subject_.now() + options_.warmup);
+  const Instant end = subject_.now() + options_.warmup;
+  bool goes_on = true;
+  while (goes_on && subject_.now() < end) goes_on = poll(end) && keep_budget();
   is_warm_ = true;
   return goes_on;
 }
@@ -80,7 +145,7 @@ void Recorder::record_blocks() {
   Meter& meter = subject_.meter();
   Duration last_interval{};  // Of the point that paced the last block.
   for (Instant idle_since = subject_.now(); !has_stopped_;) {
-    if (before_block && !has_let_go_ && !before_block()) return;
+    if (!keep_budget() || (before_block && !has_let_go_ && !before_block())) return;
     const std::optional<std::size_t> pace = choose_pace();
     const Instant start = subject_.now();
     const std::uint64_t visits = pace ? meter[*pace].visits : 0;
@@ -91,7 +156,7 @@ void Recorder::record_blocks() {
       count_block(*pace, start, visits);
       continue;
     }
-    Block block = pace ? planner_.plan(paced_by_ = meter[*pace].name) : Block{};
+    Block block = pace ? plan_block(*pace) : Block{};
     if (!pace || block.empty()) {
       last_interval = 0ns;
       if (!has_stopped_ && !poll(subject_.now() + std::max(tuning::kIdlePoll, (subject_.now() - idle_since) / 10)))
@@ -102,7 +167,7 @@ void Recorder::record_blocks() {
     if (meter[*pace].interval > 2 * last_interval) std::stable_partition(block.begin(), block.end(), is_baseline);
     ++blocks_;
     for (const Dose& dose : block) {
-      if (!run_slice(*pace, dose)) return;
+      if (!is_over_budget_ && !run_slice(*pace, dose)) return;
     }
     last_interval = meter[*pace].interval;
     idle_since = subject_.now();
@@ -151,7 +216,7 @@ bool Recorder::wait_for_count(std::size_t pace, std::uint64_t visits) {
 Instant Recorder::begin(std::vector<Dose> doses) {
   subject_.begin(std::move(doses));
   recording_.begin_slice();
-  is_abandoned_ = false;
+  is_abandoned_ = is_over_budget_;
   return subject_.now();
 }
 
@@ -189,7 +254,8 @@ Recorder::Measured Recorder::measure(std::size_t pace, std::vector<Dose> doses) 
     std::optional<Reading> reading = meter.has_closed(pace, closes) ? meter.read(point, until) : std::nullopt;
     if (reading) readings.push_back(std::move(*reading));
   }
-  const Ending ending = subject_.end();
+  Ending ending = subject_.end();
+  if (is_over_budget_) ending.mark = Mark::kBudget;
   meter.begin_slice(Instant::max());
   return {start, ending, std::move(readings), goes_on};
 }
@@ -268,7 +334,7 @@ Mark Recorder::write(const Slice& slice, const Ending& ending, const std::vector
   const Mark mark = mark_of(ending, readings);
   last_stopped_ = is_baseline(slice.dose) ? 0 : std::min(ratio(ending.stopped, real), 1.0);
   planner_.ran(slice.dose, last_stopped_);
-  if (mark == Mark::kOverrun) planner_.overran();
+  if (mark == Mark::kOverrun || (mark == Mark::kBudget && !is_baseline(slice.dose))) planner_.overran();
 
   const double samples =
       is_baseline(slice.dose) ? 0 : static_cast<double>(recording_.samples_in_slice(slice.dose.target));

@@ -4,6 +4,7 @@
 
 #include <functional>
 
+#include "run/budget.h"
 #include "run/planner.h"
 #include "run/slowdown_recorder.h"
 #include "run/stopping_rule.h"
@@ -16,6 +17,7 @@ class Recorder {
  public:
   Recorder(Subject& subject, const Options& options, profile::Writer& writer, std::uint64_t seed);
 
+  std::function<void(const News&)> on_news;
   std::function<void()> on_poll;
   std::function<void(const profile::Experiment&)> on_slice;
   // It may poll, and returns false if the subject has ended meanwhile.
@@ -52,6 +54,19 @@ class Recorder {
   // Waits without recording, for as long as the options say.
   bool warm_up();
 
+  // Lets the subject rest if the budget is spent, until there is room again. False once it has ended.
+  bool keep_budget();
+  // Writes the samples, the stacks and the spending so far.
+  void flush();
+
+  bool has_outside_load() const { return has_outside_load_; }
+  // Virtual speedups are made only where the user asked for them, or where slowdowns cannot measure a point.
+  bool only_slows();
+  // The share of the time for which the subject's busiest thread has work.
+  void set_utilisation(double share) { utilisation_ = share; }
+  // That the budget and the load allow, for a pair of slices which this point paces.
+  double largest_dose(std::size_t pace);
+
   // The time since the last poll was none of the subject's.
   void skip_until_now() { polled_ = subject_.now(); }
 
@@ -74,6 +89,9 @@ class Recorder {
   };
 
   std::optional<std::size_t> choose_pace();
+  void spend(const News& news);
+  double most_lost_in(int slices, std::size_t pace);
+  Block plan_block(std::size_t pace);
   std::uint64_t visits_in_round(std::size_t pace);
   // Each returns false once the subject has ended.
   bool run_slice(std::size_t pace, const Dose& dose);
@@ -95,6 +113,12 @@ class Recorder {
   Watchdog watchdog_;
   const Instant began_;
   Instant polled_;
+  std::optional<Budget> budget_;
+  std::vector<std::uint64_t> visits_spent_;  // By point, as the budget last saw them.
+  bool is_resting_ = false;
+  bool is_over_budget_ = false;  // In this slice.
+  bool has_outside_load_ = false;
+  double utilisation_ = 1;
   bool is_warm_ = true;
   bool is_abandoned_ = false;
   bool has_stopped_ = false;

@@ -59,15 +59,25 @@ void Recording::add(const News& news, Duration elapsed) {
     stacks_.add(sample.stack, sample.weight, sample.waited);
     for (const TargetId target : sample.targets) {
       Tally& own = tally(target);
-      for (profile::SampleTotals* totals : {&own.all, &own.unwritten}) ++totals->count, totals->time += sample.weight;
+      for (profile::SampleTotals* totals : {&own.all, &own.unwritten}) {
+        totals->count += static_cast<double>(sample.count);
+        totals->time += sample.weight;
+      }
+      if (sample.is_too_long) own.unwritten.too_long += sample.weight;
       own.unwritten.waited = own.unwritten.waited.value_or(0ns) + (sample.waited ? sample.weight : 0ns);
-      if (own.count_in_slice++ == 0) in_slice_.push_back(target);
+      if (own.count_in_slice == 0) in_slice_.push_back(target);
+      own.count_in_slice += sample.count;
       own.time_in_slice += sample.weight;
       own.last_seen = run().runtime.time;
     }
   }
-  for (Duration* time : {&run().runtime.time, &unwritten_runtime_.time, &slice_time_}) *time += elapsed;
+  for (Duration* time : {&run().runtime.time, &run().sampling_time, &unwritten_runtime_.time, &slice_time_}) *time += elapsed;
   last_poll_ = elapsed;
+}
+
+void Recording::add_rest(Duration elapsed) {
+  unwritten_runtime_.time += elapsed;
+  unwritten_runtime_.rested += elapsed;
 }
 
 void Recording::begin_slice() {
@@ -187,6 +197,7 @@ void Recording::flush() {
     records.push_back(
         {targets_[target], static_cast<std::uint64_t>(more.count), more.time, std::move(more.baseline_time)});
     records.back().waited = more.waited;
+    records.back().too_long = more.too_long;
     if (own.was_tried && !std::exchange(own.was_quoted, true)) quotes.add_to(records.back());
   }
   unwritten_runtime_.points = run().runtime.points;

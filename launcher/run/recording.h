@@ -14,6 +14,8 @@ class Recording {
   Recording(profile::Writer& writer, const Targets& targets);
 
   void add(const News& news, Duration elapsed);
+  // Time in which nothing was sampled.
+  void add_rest(Duration elapsed);
 
   // What a target does while a point is not being reached, as before a server's first request, says nothing of that
   // point's cost. So the samples from here on count as a baseline's only for the points that the slice measures.
@@ -21,6 +23,7 @@ class Recording {
   std::uint64_t samples_in_slice(TargetId target) const;
   void write(const profile::Experiment& experiment, TargetId target);
   void write(const profile::PointChoice& choice) { writer_.write(choice); }
+  void write(const profile::Spending& spending) { writer_.write(spending); }
   // Adds the visits, and unless it is a spell, where the threads were in the slice.
   void write(profile::Slowdown slowdown, const std::vector<profile::Throughput>& points, profile::Mark mark);
 

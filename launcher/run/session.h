@@ -22,14 +22,21 @@ class Session {
   protocol::Ledger& ledger() { return ledger_; }
 
   // At most protocol::Slice::kMostTargets of them. A sample in several targets takes the first one's dose.
-  void begin_slice(std::vector<Dose> doses, Instant time);
+  // `wire` is as in delay::Terms.
+  void begin_slice(std::vector<Dose> doses, Instant time, Duration wire = 0ns);
   Ending end_slice(Instant time);
   double speedup() const { return terms_.speedup; }
 
   // Delays stop soon unless this is called again. In a long slice it passes on what has been learned of the targets.
   void keep_alive(Instant time);
+  // Whether it was called too late, so that threads have stopped pausing.
+  bool has_lapsed(Instant time) const { return wanted_ != protocol::Attention::kDormant && time > valid_until_; }
+  void set_resting(bool is_resting, Instant time);
   // Delays and samples stop, until another session joins.
   void let_go();
+
+  // About the most that the pauses of all slices so far have held the program up. It needs Orders::counts_pauses.
+  Duration lost_to_pauses(Instant time) const;
 
   // Forgives every debt, and lets no more arise until the next slice. The runtime may do that too.
   void abandon_slice() { ledger_.abandoned_slice.set(terms_.slice); }
@@ -42,6 +49,7 @@ class Session {
 
  private:
   void publish(Instant time);
+  void renew(Instant time);
 
   protocol::Orders& orders_;
   protocol::Ledger& ledger_;
@@ -49,8 +57,9 @@ class Session {
   RateLearner rates_;
   delay::Terms terms_;
   std::vector<Dose> doses_;
-  Duration target_time_before_{};
-  Instant published_;
+  Duration target_time_before_{}, paused_before_{}, lost_before_{};  // When the slice began.
+  protocol::Attention wanted_ = protocol::Attention::kSampling;
+  Instant published_, valid_until_;
   std::vector<protocol::Sample> samples_;
   std::uint64_t samples_read_;
   std::uint64_t samples_written_before_ = 0;

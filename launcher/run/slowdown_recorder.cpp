@@ -15,20 +15,25 @@ SlowdownRecorder::SlowdownRecorder(Recorder& recorder, Subject& subject, const O
       options_(options),
       planner_(options, subject.targets(), recorder.recording(), seed) {}
 
-// Latency is far from linear in a slowdown, and one that fills a queue would spoil the slices after it.
+// Latency is far from linear in a slowdown, and one that fills a queue would spoil the slices after it. But under load
+// from outside, nothing else tells whether the throughput follows the program's speed at all.
 bool SlowdownRecorder::is_due(std::size_t pace, Duration elapsed) {
   const Meter& meter = subject_.meter();
-  return options_.slows() && !meter.has_latency() && !meter[pace].is_paced &&
-         taken_ < scaled(elapsed, planner_.share_of_time(meter[pace].name));
+  const bool is_wanted = recorder_.has_outside_load() ? !meter[pace].is_latency && options_.speedups != std::vector{0.0}
+                                                      : options_.slows() && !meter.has_latency();
+  if (!is_wanted || meter[pace].is_paced) return false;
+  return taken_ < scaled(elapsed, recorder_.only_slows() ? tuning::kShareOfSlowdownsAlone
+                                                         : planner_.share_of_time(meter[pace].name));
 }
 
 bool SlowdownRecorder::run(std::size_t pace) {
   const std::string point = subject_.meter()[pace].name;
   const Instant start = subject_.now();
   const Duration elapsed = start - recorder_.began();
-  Spell spell{.dose = planner_.dose(point)};
+  Spell spell{.dose = std::min(planner_.dose(point), std::max(recorder_.largest_dose(pace), 0.01))};
   const bool has_time = elapsed + 2 * tuning::spell_length(elapsed) < options_.time_limit.value_or(Duration::max());
-  if (elapsed >= tuning::kTimeBeforeSpells && has_time) spell.pattern = plan_spell();
+  const bool has_room = !options_.budget && recorder_.largest_dose(pace) >= tuning::kLeastDoseOfSpell;
+  if (elapsed >= tuning::kTimeBeforeSpells && has_time && has_room) spell.pattern = plan_spell();
   bool goes_on = true;
   if (spell.pattern.empty()) {
     goes_on = run_pair(pace, spell);

@@ -17,6 +17,8 @@ struct Sample {
   bool was_idle = false;                     // Its wait for another thread timed out, so it had no work in hand.
   std::optional<Whereabouts> whereabouts;    // Only if it has no target of a kind that the user asked for.
   std::vector<const profile::Frame*> stack;  // Outermost first. Equal frames have one address, for the whole run.
+  bool is_too_long = false;                  // It is of a call that outlasted the longest pause.
+  std::uint64_t count = 1;                   // Another host sends like samples as one.
 };
 
 // Time in which a thread waited for another of the run.
@@ -33,6 +35,8 @@ struct News {
   Duration away{};      // For which the job was stopped, as by Ctrl-Z. That time makes no target seem less active.
   bool goes_on = true;  // False once the subject has ended.
   bool is_abandoned = false;  // Nothing more is earned or paid in this slice.
+  Duration lost{};            // Since the last poll: about the most that being profiled has held it up.
+  bool has_outside_load = false;  // Its work comes from processes that are not profiled, and do not pause.
 };
 
 // What a slice did, over all its time.
@@ -54,6 +58,8 @@ class Subject {
   virtual Ending end() = 0;
   // It runs on at full speed, and unsampled.
   virtual void let_go() = 0;
+  // The same, until it is told otherwise. The visits of its own points are still counted.
+  virtual void set_resting(bool is_resting) = 0;
 
   virtual Instant now() const = 0;
   virtual Meter& meter() = 0;

@@ -117,6 +117,18 @@ inline constexpr double kMostStopped = 0.85;
 // An overrun halves that share, and each later experiment adds this much.
 inline constexpr double kRecovery = 0.005;
 
+// ---- Budgets, and load from outside ----
+
+// The share of its speed that a busy program is taken to lose to sampling alone. The corpus loses 4 to 10%.
+inline constexpr double kCostOfSampling = 0.08;
+// Under a longest pause a thread cannot be paused for more than two thirds of the time.
+inline constexpr double kMostStoppedByShortPauses = 0.6;
+// Where no virtual speedups are made, the rest of the time goes to baselines.
+inline constexpr double kShareOfSlowdownsAlone = 0.8;
+// A dose must not use up a server's spare time, or a fixed load would seem to follow its speed. One that is busier than
+// this counts as saturated, since no useful dose is that small.
+inline constexpr double kSaturated = 0.9;
+
 // ---- The watchdog ----
 
 // How long the world may stand still unasked, beyond half of the time.

@@ -38,7 +38,8 @@ void sign_until_death(std::atomic<std::uint32_t>& word) {
 
 }  // namespace
 
-ModuleKeeper::ModuleKeeper(loader::ModuleTable& table) : table_(table), is_served_(loader::kMostModules) {
+ModuleKeeper::ModuleKeeper(loader::ModuleTable& table, std::vector<int> processes)
+    : table_(table), processes_(std::move(processes)), is_served_(loader::kMostModules) {
   // Signals are for the main thread, which waits for them.
   sigset_t all, before;
   sigfillset(&all);
@@ -56,7 +57,7 @@ ModuleKeeper::~ModuleKeeper() {
 }
 
 void ModuleKeeper::keep() {
-  sign_until_death(table_.keeper);
+  if (processes_.empty()) sign_until_death(table_.keeper);
   is_started_.store(true);
   is_started_.notify_one();
   for (std::uint32_t rings = 0; !is_stopping_.load();) {
@@ -74,7 +75,7 @@ void ModuleKeeper::serve_all() {
     const std::optional<LoadedModule> loaded = is_served_[i] ? std::nullopt : description_of(id);
     if (!loaded) continue;
     is_served_[i] = true;
-    hold(id, open_module(*loaded));
+    hold(id, open(*loaded));
     table_[id].state.store(Module::kServed);
     wake(table_[id].state);
   }
@@ -85,6 +86,18 @@ std::optional<LoadedModule> ModuleKeeper::description_of(ModuleId id) const {
   const Module& module = table_[id];
   return LoadedModule{table_.identities[static_cast<std::size_t>(id)].load(), module.role, module.process,
                       module.address, std::string(module.path, strnlen(module.path, sizeof module.path))};
+}
+
+// The process that entered it may be long gone, and gave the id that it has in its own namespace.
+ModuleFile ModuleKeeper::open(LoadedModule loaded) const {
+  constexpr std::size_t kMostAsked = 16;
+  if (processes_.empty()) return open_module(loaded);
+  ModuleFile file;
+  for (std::size_t i = 0; i < std::min(processes_.size(), kMostAsked) && file.elf == nullptr; ++i) {
+    loaded.process = processes_[i];
+    file = open_module(loaded);
+  }
+  return file;
 }
 
 // A test suite may run thousands of programs. The oldest are let go, and looked for again if they are asked for.
@@ -106,7 +119,7 @@ std::optional<ModuleFile> ModuleKeeper::find(ModuleId id) {
   const std::lock_guard lock(mutex_);
   if (const auto held = files_.find(id); held != files_.end()) return held->second;
   const std::optional<LoadedModule> loaded = description_of(id);
-  return loaded ? std::optional(open_module(*loaded)) : std::nullopt;
+  return loaded ? std::optional(open(*loaded)) : std::nullopt;
 }
 
 // Its entry stays blank, so the thread passes it over.

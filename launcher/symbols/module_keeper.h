@@ -12,8 +12,9 @@ namespace causal::symbols {
 
 class ModuleKeeper {
  public:
-  // The table must outlive the keeper. Make the keeper before the program starts.
-  explicit ModuleKeeper(loader::ModuleTable& table);
+  // The table must outlive the keeper. Make the keeper before the program starts, or else name its `processes`: files
+  // are then looked for through those too, and no process waits for the keeper.
+  explicit ModuleKeeper(loader::ModuleTable& table, std::vector<int> processes = {});
   ~ModuleKeeper();
 
   // Nothing if no process has entered such a module.
@@ -29,9 +30,11 @@ class ModuleKeeper {
   void keep();
   void serve_all();
   std::optional<LoadedModule> description_of(loader::ModuleId id) const;
+  ModuleFile open(LoadedModule loaded) const;
   void hold(loader::ModuleId id, ModuleFile file);
 
   loader::ModuleTable& table_;
+  const std::vector<int> processes_;
   std::vector<bool> is_served_;  // The thread's alone.
   std::mutex mutex_;
   std::map<loader::ModuleId, ModuleFile> files_;

@@ -27,6 +27,7 @@ struct Terms {
   double speedup = 0;
   Instant start;
   Duration forgiven{};  // The world's stopped time at `start`. Older debts are dropped.
+  Duration wire{};      // So much of each wait for another host is slowed too, as the time that a message takes.
 
   bool slows() const { return speedup < 0; }
 };

@@ -22,7 +22,7 @@ inline constexpr Duration kRestlessRound = 150us;
 // A wrapped call spends microseconds in user mode. After this many samples in a row, a longjmp must have left it.
 inline constexpr int kMostIgnoredSamples = 24;
 // CPU time between a resting thread's looks at whether sampling is on again.
-inline constexpr Duration kRestingTick = 50ms;
+inline constexpr Duration kRestingTick = 10ms;
 
 // ---- Calls ----
 
@@ -70,5 +70,7 @@ inline constexpr Duration kLongestNap = 5ms;
 inline constexpr Duration kTimerSlack = 50us;
 // A program must stay responsive, whatever is owed.
 inline constexpr Duration kLongestPause = 200ms;
+// For which a process waits at its exit, at most, for a launcher that would be killed with it.
+inline constexpr Duration kLongestFarewell = 900ms;
 
 }  // namespace causal::tuning

@@ -1,7 +1,8 @@
 // The whole contract between the launcher and libcoz.so: two segments of shared memory.
 //
-// `Orders` is written by the launcher alone, and is read-only in the program. `Ledger` is written by the program, so
-// the launcher checks whatever it reads there. Both begin zeroed, hold no pointers, and have no locks.
+// `Orders` is written by the launcher alone, and is mapped read-only in the program. `Ledger` is written by the program,
+// so the launcher checks whatever it reads there. Both begin zeroed, hold no pointers, and have no locks. Any process
+// of a service could get at its Orders, so neither side uses an index from there unchecked.
 //
 // The segments belong to a holder, and stay mapped for as long as a process lives, since coz.h keeps pointers into the
 // Ledger. Launchers may come and go meanwhile: each switches sampling on, gives its own orders, and switches it off.
@@ -9,6 +10,7 @@
 
 #include "delay/account.h"
 #include "protocol/inline_waits.h"
+#include "protocol/job_card.h"
 #include "protocol/modules.h"
 #include "protocol/progress.h"
 #include "protocol/samples.h"
@@ -17,7 +19,7 @@ namespace causal::protocol {
 
 // Holds the addresses of the two segments, Orders first, as protocol/shared_memory.h reads them.
 inline constexpr char kVariable[] = "CAUSAL_SESSION";
-inline constexpr std::uint32_t kVersion = 7;
+inline constexpr std::uint32_t kVersion = 8;
 
 // The signal that glibc reserves for setuid(). A program cannot block, catch or wait for it, so using it leaves every
 // signal that the program can see as it was.
@@ -68,6 +70,11 @@ struct Slice {
   std::uint32_t target_count;
   Target targets[kMostTargets];
   CodeRange ranges[kMostRanges];
+
+  std::span<const CodeRange> operator[](Ranges some) const {
+    const std::size_t end = std::min<std::size_t>(some.end, kMostRanges);
+    return {ranges + std::min<std::size_t>(some.first, end), ranges + end};
+  }
 };
 
 // One bit for each byte of a module's code, set where it is in scope. Bits are set as functions are first sampled.
@@ -92,17 +99,20 @@ struct Orders {
   static constexpr std::size_t kMostWaitSites = 256;
   static constexpr std::size_t kScopeWords = std::size_t{4} << 20;
 
-  // Set before the program starts.
+  // Set before sampling begins.
   std::uint32_t version;
-  int holder;                // The process that made the segments. Sampling stops for good once it has died.
+  // The launcher whose death stops sampling for good. With none, threads turn dormant whenever `valid_until` passes.
+  int holder;
+  int awaited_process;       // At its exit it gives the launcher a moment to finish.
+  Duration longest_pause;    // Zero for no limit.
   Relaxed<Duration> period;  // Of perf samples; zero if only timers may be used.
   Duration shortest_period;  // For threads whose waits and earnings only samples show.
   int seccomp_filters;       // The launcher's own, under which perf events were found to work.
   bool has_cpu_quota;
+  bool counts_pauses;
   bool ticks_interrupt;  // This kernel's CPU timers end system calls with EINTR, so threads do without them.
 
   Relaxed<Instant> valid_until;  // After this the launcher is stopped or dead, and nothing is delayed.
-  Relaxed<bool> is_sampling;     // Otherwise threads rest: they are not sampled, and count only their visits.
   Relaxed<bool> finished;        // No launcher will come again, so sampling may stop for good.
   Relaxed<bool> perf_is_cold;    // Opening an event would block for milliseconds, so threads stay with ticks.
   std::atomic<std::uint32_t> edition;
@@ -125,16 +135,24 @@ struct Orders {
   Relaxed<std::uint64_t> scope_bits[kScopeWords];
 
   const Slice& current_slice() const { return slices[edition.load(std::memory_order_acquire) % kSlices]; }
+  std::span<const CodeRange> known_spin_loops() const {
+    return {spin_loops, std::min<std::size_t>(spin_loop_count.load(std::memory_order_acquire), kMostSpinLoops)};
+  }
 };
 
 // ---- Ledger ----
 
-// What the runtime could not do. It never prints: the launcher explains.
+// What a launcher wants of the threads. It says so again at each poll.
+enum class Attention : std::uint8_t {
+  kDormant,  // Nothing: they have no timers, and wrappers pass every call straight on.
+  kResting,  // The same, but they count their visits, and a slow timer tells them when to go on.
+  kSampling,
+};
+
+// What the runtime could not do since the launcher came. It never prints: the launcher explains.
 struct Health {
-  Relaxed<std::uint32_t> processes;
-  Relaxed<std::int32_t> programs_started;      // By exec or spawn ...
-  Relaxed<std::int32_t> programs_joined;       // ... and those of them that the runtime was loaded into.
-  Relaxed<std::uint32_t> sandboxed_processes;  // Installed a seccomp filter.
+  Relaxed<std::int32_t> programs_started;  // By exec or spawn ...
+  Relaxed<std::int32_t> programs_joined;   // ... and those of them that the runtime was loaded into.
   Relaxed<std::uint32_t> threads;
   Relaxed<std::uint32_t> timer_threads;  // Were refused a perf event.
   Relaxed<std::uint32_t> unsampled_threads;
@@ -155,6 +173,9 @@ struct KeySet {
   bool contains(std::uint64_t key) const {
     return keys[key % kSize].get() == key || keys[(key >> 32) % kSize].get() == key;
   }
+  void clear() {
+    for (Relaxed<std::uint64_t>& key : keys) key.set(0);
+  }
   void add(std::uint64_t key) {
     if (!contains(key)) keys[(keys[key % kSize].get() == 0 ? key : key >> 32) % kSize].set(key);
   }
@@ -165,7 +186,13 @@ constexpr std::uint64_t thread_key(int id) { return delay::mix(delay::mix(static
 struct Ledger {
   static constexpr std::size_t kRecentProcesses = 4096;
 
+  Relaxed<Attention> attention;
+  Relaxed<std::uint32_t> arrivals;  // Counts the ends of dormancy ...
+  Relaxed<std::uint32_t> wakings;   // ... and those of rests too.
+  Relaxed<Flag> is_ending;          // Orders::awaited_process is waiting at its exit.
+  JobCard job_card;
   delay::WorldClock clock;
+  alignas(64) Relaxed<Duration> paused;  // Summed over threads. Kept only where Orders::counts_pauses says so.
   alignas(64) Relaxed<std::uint64_t> paced_wakes;  // Wakes at a beat of a fixed real-time schedule.
   Relaxed<Instant> last_signal_sent;
   Relaxed<Instant> last_exit;                           // Of a process.
@@ -173,7 +200,9 @@ struct Ledger {
   alignas(64) Relaxed<ThreadName> inline_waiters[16];   // Those that ask where they wait. The launcher clears them.
   alignas(64) Relaxed<Duration> usual_lateness;         // How long recent samples took to arrive.
   alignas(64) Health health;
-  Relaxed<int> process_ids[kRecentProcesses];  // Indexed by Health::processes, wrapping.
+  Relaxed<std::uint32_t> processes;
+  Relaxed<std::uint32_t> sandboxed_processes;  // Installed a seccomp filter.
+  Relaxed<int> process_ids[kRecentProcesses];  // Indexed by `processes`, wrapping.
   KeySet<32768> endpoints;                     // Ends of pipes and sockets that the run's own processes use.
   KeySet<32768> known_threads;                 // By thread_key().
   KeySet<4096> invited_threads;                // Those that have answered, where short threads do not crowd them out.

@@ -17,8 +17,8 @@ inline bool is_in_scope(const Orders& orders, CodeAddress address) {
 }
 
 inline bool is_spin_loop(const Orders& orders, CodeAddress address) {
-  return std::any_of(orders.spin_loops, orders.spin_loops + orders.spin_loop_count.load(std::memory_order_acquire),
-                     [&](const CodeRange& loop) { return loop.begin <= address && address < loop.end; });
+  return std::ranges::any_of(orders.known_spin_loops(),
+                             [&](const CodeRange& loop) { return loop.begin <= address && address < loop.end; });
 }
 
 enum class StackKind { kOutOfScope, kInScope, kSpinning };
@@ -60,12 +60,11 @@ inline bool passes_through(std::span<const CodeRange> caller, std::span<const Co
 // A sample that is in several of the slice's targets counts for the first of them.
 inline delay::Hit hit_of(const Orders& orders, const Sample& sample) {
   const Slice& slice = orders.current_slice();
-  const auto ranges = [&](Ranges some) { return std::span(slice.ranges + some.first, slice.ranges + some.end); };
-  const std::span targets(slice.targets, slice.target_count);
+  const std::span targets(slice.targets, std::min<std::size_t>(slice.target_count, Slice::kMostTargets));
   const Target* first = nullptr;
   const auto take = [&](const Target& target, CodeAddress address, std::span<const CodeAddress> frames) {
-    if ((first == nullptr || &target < first) && holds(ranges(target.ranges), address) &&
-        (!target.needs_caller || passes_through(ranges(target.caller), frames)))
+    if ((first == nullptr || &target < first) && holds(slice[target.ranges], address) &&
+        (!target.needs_caller || passes_through(slice[target.caller], frames)))
       first = &target;
   };
   const StackKind kind = count_frames(orders, sample.stack(), [&](std::span<const CodeAddress> frames, bool is_owner) {

@@ -130,6 +130,9 @@ class Requests {
     unmatched.add(1);
   }
 
+  // For when some of their ends may have gone unseen.
+  void forget_open() { oldest_.set(begun_.get()); }
+
   Relaxed<std::uint64_t> unmatched;  // Ends for which no beginning was found.
   Relaxed<std::uint64_t> guessed;    // Ends that were given the oldest of several beginnings.
   Relaxed<Duration> total;
@@ -175,6 +178,7 @@ struct Point {
   std::atomic<Flag> named;  // `name` and `is_latency` may be read.
   Flag is_latency;
   Relaxed<Flag> silent;  // Some code increments the counters without telling the runtime.
+  Relaxed<Flag> is_launchers;  // A launcher made it for a breakpoint, and it ends with that one's session.
   char name[kNameSize];
   StampLog stamps;
   Requests requests;
@@ -196,6 +200,7 @@ struct Point {
 
 struct Points {
   static constexpr std::size_t kCapacity = 256;
+  static constexpr std::uint64_t kVacant = 2;  // The identity of a place that an earlier launcher has used.
 
   Relaxed<std::uint64_t> identities[kCapacity];  // Taken in order, so the first zero ends the list.
   Relaxed<std::uint32_t> silent_end;             // No point from here on is silent.
@@ -203,17 +208,22 @@ struct Points {
   Point all[kCapacity];
 
   // Null if there is no room. A name that is too long keeps its end, where a file's name and line are.
-  Point* find_or_add(const char* name, bool is_latency) {
+  // Only the launcher takes vacant places, since two threads could not agree on one.
+  Point* find_or_add(const char* name, bool is_latency, bool is_launchers = false) {
     std::uint64_t identity = is_latency ? 2 : 1;
     std::size_t length = 0;
     while (name[length] != '\0') identity = delay::mix(identity, static_cast<unsigned char>(name[length++]));
     identity |= 1;
+    for (std::size_t i = 0; i < kCapacity && identities[i].get() != 0; ++i) {
+      if (identities[i].get() == identity) return &all[i];
+    }
     for (std::size_t i = 0; i < kCapacity; ++i) {
-      std::uint64_t seen = 0;
+      std::uint64_t seen = is_launchers && identities[i].get() == kVacant ? kVacant : 0;
       if (identities[i].replace(seen, identity)) {
         const std::size_t kept = std::min(length, Point::kNameSize - 1);
-        std::copy_n(name + length - kept, kept, all[i].name);
+        *std::copy_n(name + length - kept, kept, all[i].name) = '\0';
         all[i].is_latency = is_latency;
+        all[i].is_launchers.set(is_launchers);
         all[i].named.store(true, std::memory_order_release);
         return &all[i];
       }

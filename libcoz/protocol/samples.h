@@ -32,6 +32,7 @@ struct Sample {
   Flag in_call = 0;
   Flag blocked = 0;          // For most of the call.
   Flag waited_for_peer = 0;  // It stands for a wait for another thread of the run, and counts for no target.
+  Flag talks_outside = 0;    // Since its last sample, the thread has used a socket that brings load from outside.
   std::uint16_t depth = 0;
   ModuleId program{};  // The executable of its process.
   ModuleId binary{};   // The one whose code ran, or made the wrapped call.

@@ -25,7 +25,20 @@ std::vector<Mapping> mappings_of(int process);
 // Whether the process has the memory file of this inode mapped.
 bool maps_memory_file(int process, std::uint64_t inode);
 
+// Its folder in /proc, or that of another of its threads if the first has exited.
+std::string folder_of(int process);
+std::vector<int> all_processes();
+std::vector<int> descendants_of(int process);
+// False once it has exited, even if its parent has not waited for it yet.
+bool is_alive(int process);
+
 std::string executable_of(int process);
+std::vector<std::string> command_of(int process);
+
+// The id by which a thread knows itself, which differs in a container.
+int inner_id_of(int process, int thread);
+// Counted as protocol::seccomp_filters() does.
+int seccomp_filters_of(int process);
 
 // The file of that name among the process's mappings, for a library whose recorded path leads nowhere.
 std::string mapped_file_named(int process, const std::string& name);
@@ -35,6 +48,9 @@ std::chrono::milliseconds cpu_time_of(int process);
 
 std::vector<int> threads_of(int process);
 std::chrono::milliseconds user_time_of(int process, int thread);
+
+// For how long it has run, or waited for a processor.
+std::chrono::nanoseconds runnable_time_of(int process, int thread);
 
 struct BlockedCall {
   long number = 0;

@@ -184,6 +184,13 @@ void Child::send(int signal) const {
   if (!exit_) kill(pid_, signal);
 }
 
+void become(const Launch& launch) {
+  std::vector<std::string> arguments = launch.arguments;
+  std::vector<std::string> environment = environment_with(launch.settings);
+  execvpe(launch.path.c_str(), pointers_to(arguments).data(), pointers_to(environment).data());
+  throw start_error(launch.path, errno);
+}
+
 int pass_on(Exit exit) {
   if (exit.signal == 0) return exit.code;
   std::fflush(nullptr);

@@ -60,6 +60,9 @@ class Child {
   sigset_t original_mask_{};
 };
 
+// Turns this process into the program. Throws Error if that fails.
+[[noreturn]] void become(const Launch& launch);
+
 // Returns the program's exit code, or dies of the signal that it died of.
 int pass_on(Exit exit);
 

@@ -19,10 +19,10 @@ double quota_of(const fs::path& group) {
   return text >> quota >> period && period > 0 ? quota / period : 0;
 }
 
-// Our own group and all above it. A container sees only the last of them, at the top of the mount.
-std::vector<fs::path> groups(const fs::path& root) {
+// Its own group and all above it. A container sees only the last of them, at the top of the mount.
+std::vector<fs::path> groups(const fs::path& root, const std::string& process) {
   std::vector<fs::path> found;
-  std::istringstream lines(read_small_file(root / "proc/self/cgroup"));
+  std::istringstream lines(read_small_file(root / "proc" / process / "cgroup"));
   for (std::string id, controllers, path;
        std::getline(lines, id, ':') && std::getline(lines, controllers, ':') && std::getline(lines, path);) {
     if (!controllers.empty() && (',' + controllers + ',').find(",cpu,") == std::string::npos) continue;
@@ -35,8 +35,8 @@ std::vector<fs::path> groups(const fs::path& root) {
 
 }  // namespace
 
-CpuQuota::CpuQuota(int processors, const fs::path& root) {
-  for (const fs::path& group : groups(root)) {
+CpuQuota::CpuQuota(int processors, const fs::path& root, const std::string& process) {
+  for (const fs::path& group : groups(root, process)) {
     const double quota = quota_of(group);
     if (quota > 0 && quota < processors) statistics_.push_back(group / "cpu.stat");
   }

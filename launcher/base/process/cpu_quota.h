@@ -1,4 +1,4 @@
-// The limit on processor time that control groups put on this process and its children, as `docker --cpus` does.
+// The limit on processor time that control groups put on a process and its children, as `docker --cpus` does.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,7 @@ namespace causal::process {
 class CpuQuota {
  public:
   // Counts only quotas of less than `processors`, since a larger one never bites. `root` holds proc and sys.
-  explicit CpuQuota(int processors, const std::filesystem::path& root = "/");
+  explicit CpuQuota(int processors, const std::filesystem::path& root = "/", const std::string& process = "self");
 
   bool exists() const { return !statistics_.empty(); }
   // Grows whenever a quota holds its group back.

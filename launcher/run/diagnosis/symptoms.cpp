@@ -20,6 +20,7 @@ constexpr unsigned kEnoughRuns = 50;
 constexpr std::uint64_t kFewLosses = 100;
 constexpr auto kEnoughSamples = 20ms;
 constexpr double kBusyShare = 0.2;
+constexpr double kMostlyIdle = 0.5;
 // For each second of work. A wake takes some 30 us, so that is 3% of it.
 constexpr double kMostLockWaitsPerSecond = 1000;
 
@@ -190,7 +191,14 @@ void add_gaps(const Facts& facts, Notes& notes) {
 }
 
 void add_doubts(const Facts& facts, Notes& notes) {
-  if (facts.others_share > kBusyShare) {
+  if (facts.utilisation.value_or(1) < kMostlyIdle) {
+    notes.push_back({"idle",
+                     fmt::format("the server is mostly idle: its busiest thread has work for {:.0f}% of the time",
+                                 100 * *facts.utilisation),
+                     "Its load, or something that it waits for, sets its throughput. To learn what limits its "
+                     "capacity, profile it under a load that keeps it busy."});
+  }
+  if (facts.others_share > kBusyShare && !facts.has_outside_load && !facts.needs_no_pauses) {
     notes.push_back(
         {"busy",
          fmt::format("the machine is too busy for the result to be trusted: other work took {:.0f}% of its processors",
@@ -301,6 +309,12 @@ void add_doubts(const Facts& facts, Notes& notes) {
 
 }  // namespace
 
+profile::Note outside_load() {
+  return {"outside", "the load comes from outside the profile",
+          "Gains in throughput are from real slowdowns, and hold for as long as the clients keep up. Latency is seen "
+          "only between COZ_BEGIN and COZ_END."};
+}
+
 profile::Note no_debug_info(const std::string& binary) {
   return {"debug " + binary, fmt::format("no debug information in {}", binary),
           "Build it with -g (keep -O2) and do not strip it, or use --by function, which needs only symbols."};
@@ -326,7 +340,7 @@ std::vector<profile::Note> diagnose(const Facts& facts) {
   const bool was_unseen = facts.in_scope == 0ns && (facts.unfollowed_programs > 0 || facts.sandboxed_processes > 0);
   if (progress && !was_unseen && (!scope || (facts.visits == 0 && !facts.end_to_end))) notes.push_back(*progress);
   add_losses(facts, notes);
-  add_unpaused_work(facts, notes);
+  if (!facts.needs_no_pauses) add_unpaused_work(facts, notes);
   add_gaps(facts, notes);
   add_doubts(facts, notes);
   return notes;

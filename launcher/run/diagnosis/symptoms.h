@@ -38,6 +38,9 @@ struct Facts {
   std::uint64_t lost_samples = 0;
   std::uint64_t lost_switch_records = 0;
   bool is_rank_of_larger_job = false;  // One of several MPI ranks, each under its own launcher.
+  bool needs_no_pauses = false;  // Only real slowdowns are made, so it does not matter what else runs meanwhile.
+  bool has_outside_load = false;
+  std::optional<double> utilisation;  // Of the time, in which its busiest thread has had work. Only of a server.
   bool uses_gpu = false;
   bool uses_asynchronous_io = false;
 
@@ -76,6 +79,8 @@ struct Facts {
 // Each has an id that stays the same as its figures change.
 std::vector<profile::Note> diagnose(const Facts& facts);
 
+// It is no fault, but the analysis must know.
+profile::Note outside_load();
 profile::Note no_debug_info(const std::string& binary);
 
 }  // namespace causal::diagnosis

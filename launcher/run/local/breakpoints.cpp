@@ -48,7 +48,7 @@ std::size_t Breakpoints::count_visits(const std::string& name, const std::vector
                 "source.");
   }
   protocol::Points& points = session_.ledger().points;
-  const protocol::Point* point = points.find_or_add(name.c_str(), is_latency);
+  const protocol::Point* point = points.find_or_add(name.c_str(), is_latency, true);
   if (point == nullptr)
     throw Error("there are too many progress points", fmt::format("Use at most {}.", protocol::Points::kCapacity));
   const auto index = static_cast<std::uint32_t>(point - points.all);

@@ -38,8 +38,8 @@ profile::Target function_target(const OpenBinary& file, const symbols::Frame& fr
 
 }  // namespace
 
-CodeMap::CodeMap(const Options& options, Session& session, Binaries& binaries, Targets& targets)
-    : options_(options), session_(session), binaries_(binaries), targets_(targets), modules_(protocol::kMostModules) {}
+CodeMap::CodeMap(const Options& options, Session& session, Binaries& binaries, Targets& targets, std::vector<int> processes)
+    : options_(options), session_(session), binaries_(binaries), targets_(targets), keeper_(session.ledger().modules, std::move(processes)), modules_(protocol::kMostModules) {}
 
 OpenBinary* CodeMap::module(ModuleId id) {
   if (id >= protocol::kUnknownModule) return nullptr;
@@ -159,7 +159,7 @@ void CodeMap::publish_scope(ModuleId id, const OpenBinary& file, symbols::Addres
   }
   const std::uint64_t end = std::min(static_cast<std::uint64_t>(range.end) - map.first_address, map.length.load());
   for (std::uint64_t bit = static_cast<std::uint64_t>(range.begin) - map.first_address; bit < end; ++bit) {
-    Relaxed<std::uint64_t>& word = orders.scope_bits[map.first_word + bit / 64];
+    Relaxed<std::uint64_t>& word = orders.scope_bits[(map.first_word + bit / 64) % protocol::Orders::kScopeWords];
     word.set(word.get() | std::uint64_t{1} << bit % 64);
   }
 }
@@ -167,14 +167,13 @@ void CodeMap::publish_scope(ModuleId id, const OpenBinary& file, symbols::Addres
 void CodeMap::publish_spin_loop(ModuleId id, symbols::AddressRange range) {
   protocol::Orders& orders = session_.orders();
   const protocol::CodeRange loop{in_module(id, range.begin), in_module(id, range.end)};
-  const std::uint32_t count = orders.spin_loop_count.load();
+  const std::span known = orders.known_spin_loops();
   const auto is_same = [&](const protocol::CodeRange& other) {
     return other.begin == loop.begin && other.end == loop.end;
   };
-  if (count == protocol::Orders::kMostSpinLoops || std::any_of(orders.spin_loops, orders.spin_loops + count, is_same))
-    return;
-  orders.spin_loops[count] = loop;
-  orders.spin_loop_count.store(count + 1, std::memory_order_release);
+  if (known.size() == protocol::Orders::kMostSpinLoops || std::ranges::any_of(known, is_same)) return;
+  orders.spin_loops[known.size()] = loop;
+  orders.spin_loop_count.store(known.size() + 1, std::memory_order_release);
 }
 
 const CodeMap::Span* CodeMap::span_at(CodeAddress address) const {

@@ -18,7 +18,8 @@ class CodeMap {
  public:
   using ModuleListener = std::function<void(protocol::ModuleId, OpenBinary&)>;
 
-  CodeMap(const Options& options, Session& session, Binaries& binaries, Targets& targets);
+  // `processes` are those that run already.
+  CodeMap(const Options& options, Session& session, Binaries& binaries, Targets& targets, std::vector<int> processes);
 
   // Called for each module that can be read, when it is first met.
   void on_module(ModuleListener listener) { listener_ = std::move(listener); }
@@ -70,7 +71,7 @@ class CodeMap {
   Session& session_;
   Binaries& binaries_;
   Targets& targets_;
-  symbols::ModuleKeeper keeper_{session_.ledger().modules};
+  symbols::ModuleKeeper keeper_;
   ModuleListener listener_;
   std::vector<OpenBinary*> modules_;
   std::map<protocol::CodeAddress, Span> spans_;

@@ -8,9 +8,9 @@ void LocalProgram::fill_in(diagnosis::Facts& facts) {
   facts.end_to_end = options_.end_to_end;
   facts.only_baselines = options_.speedups == std::vector{0.0};
   facts.by_function = options_.kinds.contains(profile::TargetKind::kFunction);
-  facts.processes = health.processes.get();
+  facts.processes = session_.ledger().processes.get();
   facts.lost_switch_records = health.lost_switch_records.get();
-  facts.sandboxed_processes = health.sandboxed_processes.get();
+  facts.sandboxed_processes = session_.ledger().sandboxed_processes.get();
   facts.timer_threads = health.timer_threads.get();
   facts.perf_error = health.perf_error.get();
   facts.unsampled_threads = health.unsampled_threads.get();
@@ -46,6 +46,7 @@ void LocalProgram::fill_in(diagnosis::Facts& facts) {
   }
   if (options_.caller && !code_.has_found(*options_.caller)) facts.places_not_found.push_back(options_.caller->text);
 
+  facts.has_outside_load = has_outside_load();
   facts.visits = meter_.visits();
   facts.is_trying_places = is_trying_places_;
   facts.paced_latencies = facts.paced_throughputs = facts.unended_latencies = facts.overtaken_latencies = {};

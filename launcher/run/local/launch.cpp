@@ -28,7 +28,7 @@ std::vector<profile::Note> foreseen_troubles(const Program& program, const Optio
 
 InjectedLaunch::InjectedLaunch(const Program& program, const Options& options, LocalProgram& subject, Monitor& monitor)
     : launch_{program.path, program.arguments, preload_.settings(program.executable)} {
-  launch_.settings.push_back(subject.segments().setting());
+  launch_.settings.push_back(subject.setting());
   // The loader of a 32-bit program would complain, on the program's own stderr, of a library that it cannot load.
   if (program.executable.kind == symbols::Executable::Kind::kThirtyTwoBit) launch_.settings.clear();
   for (const profile::Note& note : foreseen_troubles(program, options, subject.first_binaries())) monitor.warn(note);

@@ -20,19 +20,56 @@ Duration longest_sleep() {
   return sleep;
 }
 
+Duration own_processor_time() {
+  timespec time{};
+  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+  return std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec);
+}
+
 }  // namespace
 
 LocalProgram::LocalProgram(const Program& program, const Options& options, bool use_perf)
     : options_(options),
       first_binaries_(binaries_in_scope(program, options, binaries_)),
-      segments_(use_perf ? tuning::kShortestPeriod : 0ns) {
+      own_segments_(std::in_place, use_perf ? tuning::kShortestPeriod : 0ns),
+      segments_(*own_segments_) {
   check_options(program, options, first_binaries_, binaries_);
-  segments_.orders().perf_is_cold.set(use_perf);
-  if (options.group) targets_.begin_group(*options.group, options.caller.has_value());
+  obey_options();
   if (program.executable.kind == symbols::Executable::Kind::kScript)
     new_binaries_.push_back({program.path, profile::hash_of_source(read_small_file(program.path))});
   for (OpenBinary* file : first_binaries_) places_.add(code_.enter(*file), *file);
   places_.arm();
+  meet_modules_from_now_on();
+}
+
+// Reading debug information may take seconds, which the service spends at rest.
+LocalProgram::LocalProgram(Segments& service, const Options& options) : options_(options), segments_(service) {
+  set_resting(true);
+  obey_options();
+  std::vector<std::pair<protocol::ModuleId, OpenBinary*>> loaded;
+  for (std::size_t id = 0; id < protocol::kMostModules && service.ledger().modules.identities[id].load() != 0; ++id) {
+    OpenBinary* file = code_.module(static_cast<protocol::ModuleId>(id));
+    if (file == nullptr || !file->is_readable()) continue;
+    loaded.emplace_back(static_cast<protocol::ModuleId>(id), file);
+    if (file->in_scope) first_binaries_.push_back(file), new_binaries_.push_back({file->path, file->binary->build_id()});
+  }
+  for (const auto& [id, file] : loaded) places_.add(id, *file);
+  check_places(options, first_binaries_, places_.binaries());
+  places_.arm();
+  meet_modules_from_now_on();
+  if (service.orders().perf_is_cold.get()) warm_perf_events();
+  set_resting(false);
+}
+
+void LocalProgram::obey_options() {
+  protocol::Orders& orders = segments_.orders();
+  orders.perf_is_cold.set(orders.period.get() > 0ns);
+  orders.longest_pause = options_.longest_pause.value_or(0ns);
+  orders.counts_pauses = options_.budget.has_value();
+  if (options_.group) targets_.begin_group(*options_.group, options_.caller.has_value());
+}
+
+void LocalProgram::meet_modules_from_now_on() {
   code_.on_module([this](protocol::ModuleId id, OpenBinary& file) {
     if (file.in_scope) new_binaries_.push_back({file.path, file.binary->build_id()});
     places_.add(id, file);
@@ -44,10 +81,10 @@ LocalProgram::LocalProgram(const Program& program, const Options& options, bool 
   });
 }
 
-void LocalProgram::begin(std::vector<Dose> doses) {
+void LocalProgram::begin(std::vector<Dose> doses, Duration wire) {
   was_held_up_ = false;
   throttlings_ = segments_.quota().throttlings();
-  session_.begin_slice(std::move(doses), real_time());
+  session_.begin_slice(std::move(doses), real_time(), wire);
 }
 
 Ending LocalProgram::end() {
@@ -67,7 +104,9 @@ void LocalProgram::warm_perf_events() {
   warmer_.emplace();
   segments_.orders().perf_is_cold.set(false);
   if (const std::optional<Duration> cost = diagnosis::sample_cost()) {
-    segments_.orders().period.set(tuning::period_for(*cost));
+    // A hold lasts for a period, and threads vary their periods.
+    const Duration longest = options_.longest_pause ? *options_.longest_pause * 3 / 4 : Duration::max();
+    segments_.orders().period.set(std::min(tuning::period_for(*cost), std::max(longest, tuning::kShortestPeriod)));
     segments_.ledger().usual_lateness.set(*cost);
   }
 }
@@ -77,10 +116,10 @@ News LocalProgram::poll(Instant until) {
   if (!first_poll_) first_poll_ = real_time(), session_.keep_alive(*first_poll_);
   const Instant warm = orders.perf_is_cold.get() ? *first_poll_ + kTimeBeforeWarming : Instant::max();
   if (real_time() >= warm) warm_perf_events();
-  const bool goes_on = processes_.wait_until(std::min({until, warm, real_time() + longest_sleep()}));
+  const bool goes_on = processes_->wait_until(std::min({until, warm, real_time() + longest_sleep()}));
   const Instant time = real_time();
   const Duration elapsed = time - std::exchange(polled_, time);
-  const bool is_held_up = processes_.take_stopped() || (orders.is_sampling.get() && time > orders.valid_until.get());
+  const bool is_held_up = processes_->take_stopped() || session_.has_lapsed(time);
   if (is_held_up) was_held_up_ = true, resumed_ = time;
   session_.keep_alive(time);
   meter_.poll(time);
@@ -89,7 +128,24 @@ News LocalProgram::poll(Instant until) {
   check_standstill(is_held_up ? 0ns : elapsed);
   wait_finder_.look(time);
   breakpoints_.watch_silent_latencies(meter_);
-  return {samples_, waits_, is_held_up ? elapsed : 0ns, goes_on, session_.is_slice_abandoned()};
+  return {samples_, waits_, is_held_up ? elapsed : 0ns, goes_on, session_.is_slice_abandoned(),
+          options_.budget ? reckon_loss(time, elapsed) : 0ns, has_outside_load()};
+}
+
+// The launcher's own work is taken to be spread over processors that are all needed.
+Duration LocalProgram::reckon_loss(Instant time, Duration elapsed) {
+  static const Duration work_at_first = own_processor_time();
+  const Duration own_work = (own_processor_time() - work_at_first) / std::max(std::thread::hardware_concurrency(), 1U);
+  const Duration lost = session_.lost_to_pauses(time) + trapped_ + own_work;
+  return growth(std::exchange(lost_, lost), lost) +
+         scaled(std::min(std::exchange(computed_, 0ns), elapsed), tuning::kCostOfSampling);
+}
+
+// A heartbeat or a scrape of metrics is no load.
+bool LocalProgram::has_outside_load() const {
+  constexpr std::uint64_t kFewest = 3;
+  constexpr std::uint64_t kMostSamplesForEach = 400;
+  return outside_samples_ >= kFewest && outside_samples_ * kMostSamplesForEach >= sample_count_;
 }
 
 void LocalProgram::take_samples(Instant time) {
@@ -107,6 +163,10 @@ void LocalProgram::take_samples(Instant time) {
     (is_in_scope ? in_scope_ : out_of_scope_[attribution.binary]) += sample.weight;
     if (!attribution.sample.waited && sample.depth > 0)
       by_running_binary_[code_.module(sample.binary)] += sample.weight;
+    if (!attribution.sample.waited) computed_ += sample.weight;
+    ++sample_count_;
+    outside_samples_ += sample.talks_outside != 0 ? 1 : 0;
+    attribution.sample.is_too_long = sample.in_call != 0 && sample.weight > options_.longest_pause.value_or(1h);
     samples_.push_back(std::move(attribution.sample));
   }
 }
@@ -117,8 +177,9 @@ void LocalProgram::check_standstill(Duration elapsed) {
     return growth(before, seen);
   };
   const delay::WorldClock& clock = segments_.ledger().clock;
-  const Duration asked = scaled(grown(target_time_, clock.target_time()), std::max(session_.speedup(), 0.0)) +
-                         grown(trap_time_, breakpoints_.time_lost(meter_));
+  const Duration trapped = grown(trap_time_, breakpoints_.time_lost(meter_));
+  trapped_ += std::min(trapped, elapsed);
+  const Duration asked = scaled(grown(target_time_, clock.target_time()), std::max(session_.speedup(), 0.0)) + trapped;
   if (standstill_.stopped_too_long(elapsed, grown(stopped_, clock.stopped()), asked)) session_.abandon_slice();
 }
 

@@ -27,26 +27,39 @@ Monitor::Monitor(LocalProgram& program, const Options& options, Recorder& record
       next_status_(recorder.began() + kStatusInterval),
       next_flush_(recorder.began() + 2 * kLookInterval) {
   facts_.is_rank_of_larger_job = process::job_has_other_ranks();
+  strays_.look(program.segments().live_processes());
   recorder.on_poll = [this] {
     if (std::exchange(resumed_, program_.resumed()) != program_.resumed()) load_.skip();
     if (const Instant time = real_time(); time >= next_status_) do_chores(time);
   };
 }
 
+void Monitor::pass_notes_to(std::function<void(const profile::Note&)> receiver) {
+  receiver_ = std::move(receiver);
+  facts_.needs_no_pauses = true;
+}
+
+void Monitor::show(const profile::Note& note) const {
+  if (!receiver_) terminal::print_warning(note.cause, note.remedy);
+}
+
+void Monitor::store(const profile::Note& note) { receiver_ ? receiver_(note) : writer_.write(note); }
+
 void Monitor::warn(const profile::Note& note) {
   facts_.is_explained = facts_.is_explained || note.id == "obstacle";
   if (shown_.size() >= kMostWarningsShown || !shown_.insert(note.id).second) return;
-  terminal::print_warning(note.cause, note.remedy);
-  writer_.write(note);
+  show(note);
+  store(note);
 }
 
 void Monitor::tell(const profile::Note& note) {
-  terminal::print_note(note.cause + ". " + note.remedy);
-  writer_.write(note);
+  if (!receiver_) terminal::print_note(note.cause + ". " + note.remedy);
+  store(note);
 }
 
 void Monitor::do_chores(Instant time) {
   next_status_ = time + kStatusInterval;
+  if (recorder_.has_outside_load() && !receiver_) watch_server(time);
   if (time >= next_look_) {
     next_look_ = time + kLookInterval;
     look_around();
@@ -61,9 +74,19 @@ void Monitor::do_chores(Instant time) {
   show_status();
 }
 
+// Often at first, since doses depend on it.
+void Monitor::watch_server(Instant time) {
+  if (shown_.insert("outside").second) tell(diagnosis::outside_load());
+  if (facts_.utilisation && time < next_look_) return;
+  utilisation_.look(program_.segments().live_processes(), time);
+  facts_.utilisation = utilisation_.share();
+  if (facts_.utilisation) recorder_.set_utilisation(*facts_.utilisation);
+}
+
 void Monitor::flush() {
+  if (receiver_) return;
   for (const profile::Binary& binary : program_.take_binaries()) writer_.write(binary);
-  recorder_.recording().flush();
+  recorder_.flush();
 }
 
 void Monitor::check_writer() {
@@ -77,7 +100,7 @@ void Monitor::check_writer() {
 
 void Monitor::gather_facts() {
   const protocol::Health& health = program_.segments().ledger().health;
-  const ProcessTree& processes = program_.processes();
+  const Processes& processes = program_.processes();
   const Recording& recording = recorder_.recording();
   facts_.elapsed = real_time() - recorder_.began();
   facts_.runs = processes.runs();
@@ -90,8 +113,8 @@ void Monitor::gather_facts() {
   // A program that is just starting has not joined yet, and one that was cut short may never. So unless the run has
   // ended by itself a program must be missed twice, and the latest of several runs is not counted.
   const bool is_whole = facts_.is_over && !recorder_.has_stopped() && !processes.is_interrupted();
-  if (is_whole && processes.exit()) facts_.fatal_signal = processes.exit()->signal;
-  const std::int64_t runs = is_whole ? facts_.runs : std::max<std::int64_t>(facts_.runs - 1, 1);
+  if (is_whole) facts_.fatal_signal = processes.exit().value_or(process::Exit{}).signal;
+  const std::int64_t runs = is_whole || facts_.runs <= 1 ? facts_.runs : facts_.runs - 1;
   const auto unfollowed = static_cast<int>(
       std::clamp<std::int64_t>(runs + health.programs_started.get() - health.programs_joined.get(), 0, 1 << 30));
   facts_.unfollowed_programs = is_whole ? unfollowed : std::min(unfollowed, last_unfollowed_);
@@ -123,19 +146,19 @@ void Monitor::explain() {
     const bool is_new = earlier == diagnosed_.end();
     const auto headline = [](const std::string& cause) { return cause.substr(0, cause.find(':')); };
     if (!shown_.contains(note.id) && shown_.insert(headline(note.cause)).second)
-      terminal::print_warning(note.cause, note.remedy);
+      show(note);
     if (is_new || (facts_.is_over && (earlier->second.cause != note.cause || earlier->second.remedy != note.remedy)))
-      writer_.write(note);
+      store(note);
     current[note.id] = is_new ? note : earlier->second;
   }
   for (const auto& [id, note] : diagnosed_) {
-    if (!current.contains(id)) writer_.write(profile::Note{id});
+    if (!current.contains(id)) store({id});
   }
   diagnosed_ = std::move(current);
 }
 
 void Monitor::show_status() {
-  if (!terminal::is_terminal(stderr)) return;
+  if (receiver_ || !terminal::is_terminal(stderr)) return;
   Recording& recording = recorder_.recording();
   std::string text =
       fmt::format("causal: {:.0f} s, {} experiments, {} visits", ratio(real_time() - recorder_.began(), 1s),
@@ -155,6 +178,7 @@ void Monitor::show_status() {
 void Monitor::close() {
   terminal::show_status("");
   facts_.is_over = true;
+  if (recorder_.has_outside_load() && !receiver_) watch_server(real_time());
   gather_facts();
   explain();
   flush();

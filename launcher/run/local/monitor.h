@@ -2,6 +2,7 @@
 #pragma once
 
 #include "run/diagnosis/load_watch.h"
+#include "run/diagnosis/utilisation.h"
 #include "run/local/local_program.h"
 #include "run/local/stray_threads.h"
 #include "run/recorder.h"
@@ -13,6 +14,9 @@ class Monitor {
   // From here on, the recorder calls it at each poll.
   Monitor(LocalProgram& program, const Options& options, Recorder& recorder, profile::Writer& writer);
 
+  // For a rank of a job: notes are neither shown nor stored, but passed to this. One with no cause is withdrawn.
+  void pass_notes_to(std::function<void(const profile::Note&)> receiver);
+
   // Shows it once and stores it.
   void warn(const profile::Note& note);
   // The same, for what is no fault.
@@ -21,7 +25,10 @@ class Monitor {
   void close();
 
  private:
+  void show(const profile::Note& note) const;
+  void store(const profile::Note& note);
   void do_chores(Instant time);
+  void watch_server(Instant time);
   void look_around();
   void gather_facts();
   void explain();
@@ -34,6 +41,8 @@ class Monitor {
   Recorder& recorder_;
   profile::Writer& writer_;
   diagnosis::LoadWatch load_;
+  diagnosis::Utilisation utilisation_;
+  std::function<void(const profile::Note&)> receiver_;
   StrayThreads strays_{program_.segments()};
   diagnosis::Facts facts_;
   std::map<std::string, profile::Note> diagnosed_;

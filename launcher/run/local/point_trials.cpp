@@ -45,11 +45,12 @@ class PointTrials::Window {
  public:
   Window(PointTrials& owner, const std::vector<PlaceTrial*>& trials)
       : program_(owner.program_), recorder_(owner.recorder_), recent_(recorder_.recording().stacks()) {
+    goes_on_ = recorder_.keep_budget();
     for (const PlaceTrial* trial : trials) {
       const std::string name = fmt::format("{}{}", Meter::kTrialMark, owner.points_used_++ % kTrialPoints);
       counts_[trial].point = program_.breakpoints().count_visits(name, trial->addresses);
     }
-    goes_on_ = recorder_.wait_until(real_time() + kTimeToArm);
+    goes_on_ = goes_on_ && recorder_.wait_until(real_time() + kTimeToArm);
     program_.meter().poll(opened_ = polled_ = real_time());
     program_.meter().begin_slice(opened_);
     for (auto& [trial, count] : counts_) count.before = program_.meter()[count.point].visits;

@@ -63,17 +63,6 @@ void check_target(const Place& place, const Options& options, const std::vector<
   if (is_whole_scope(known, options)) check_function(place.text, known);
 }
 
-// A function may be in any library.
-void check_progress(const Place& place, const Program& program, const Options& options, std::vector<OpenBinary*> known,
-                    Binaries& binaries) {
-  if (place.line) return check_line(place, false, options, known);
-  if (!is_whole_scope(known, options)) return;
-  for (const std::string& library : symbols::linked_libraries(program.path)) {
-    if (OpenBinary& file = binaries.open(library, false); !file.in_scope) known.push_back(&file);
-  }
-  check_function(place.text, known);
-}
-
 void check_binary_scope(const Program& program, const Options& options, const std::vector<OpenBinary*>& known) {
   const std::vector<std::string>& patterns = options.scope.binaries;
   const auto is_file = [](const std::string& pattern) { return access(pattern.c_str(), F_OK) == 0; };
@@ -135,11 +124,25 @@ void check_options(const Program& program, const Options& options, const std::ve
                    Binaries& binaries) {
   check_binary_scope(program, options, known);
   check_source_scope(program, options, known);
+  std::vector<OpenBinary*> loaded = known;
+  const bool names_function = std::ranges::any_of(options.progress, [](const Place& place) { return !place.line; });
+  if (names_function && is_whole_scope(known, options)) {
+    for (const std::string& library : symbols::linked_libraries(program.path)) {
+      if (OpenBinary& file = binaries.open(library, false); !file.in_scope) loaded.push_back(&file);
+    }
+  }
+  check_places(options, known, loaded);
+}
+
+void check_places(const Options& options, const std::vector<OpenBinary*>& known, const std::vector<OpenBinary*>& loaded) {
   for (const Place& place : options.fixed) {
     if (profile::is_code(place.kind)) check_target(place, options, known);
   }
   if (options.caller) check_target(*options.caller, options, known);
-  for (const Place& place : options.progress) check_progress(place, program, options, known, binaries);
+  for (const Place& place : options.progress) {
+    if (place.line) check_line(place, false, options, known);
+    if (!place.line && is_whole_scope(known, options)) check_function(place.text, loaded);  // It may be in any library.
+  }
 }
 
 }  // namespace causal::run

@@ -1,14 +1,14 @@
 // The program and what it starts: when a run of it is over, and how it is ended.
 #pragma once
 
-#include "base/process/child.h"
 #include "run/local/binaries.h"
 #include "run/local/clock.h"
+#include "run/local/processes.h"
 #include "run/local/segments.h"
 
 namespace causal::run {
 
-class ProcessTree {
+class ProcessTree final : public Processes {
  public:
   // With `follows_daemons`, a run lasts as long as any process with code in scope does.
   ProcessTree(Segments& segments, Binaries& binaries, bool follows_daemons)
@@ -17,21 +17,18 @@ class ProcessTree {
   // Runs a shell command to its end, outside the run. Throws Error if it fails. False if the user interrupted it.
   bool prepare(const std::string& command);
   void start(const process::Launch& launch);
-  // Sleeps until then, or less. False once this run is over.
-  bool wait_until(Instant time);
-  // Whether the job has been stopped, as by Ctrl-Z, since the last call.
-  bool take_stopped() { return child_->take_stopped(); }
+  bool wait_until(Instant time) override;
+  bool take_stopped() override { return child_->take_stopped(); }
 
   // Asks the program to end, and waits until it has. Returns its exit if it had ended by itself.
   process::Exit terminate();
   // Waits for the program to end by itself.
   process::Exit wait_for_exit();
 
-  // How and when the latest run ended, if it has.
-  const std::optional<process::Exit>& exit() const { return exit_; }
+  std::optional<process::Exit> exit() const override { return exit_; }
   Instant ended() const { return ended_; }
-  unsigned runs() const { return runs_; }
-  bool is_interrupted() const { return is_interrupted_; }
+  unsigned runs() const override { return runs_; }
+  bool is_interrupted() const override { return is_interrupted_; }
 
  private:
   bool has_worthy_descendants(Instant time);

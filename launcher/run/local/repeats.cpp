@@ -7,14 +7,14 @@ namespace causal::run {
 
 process::Exit record_runs(LocalProgram& program, Recorder& recorder, process::Launch launch, std::int64_t runs,
                           bool end_to_end, const std::string& prepare) {
-  ProcessTree& processes = program.processes();
+  ProcessTree& processes = program.children();
   std::optional<process::RepeatedInput> input;
   if (runs > 1) input.emplace();
   std::optional<int> first_code;
   // A run that ends otherwise than the first did has not done the same work. The highest codes are a shell's, for a
   // command that crashed or could not be started.
   const auto has_failed = [&] {
-    const process::Exit& exit = *processes.exit();
+    const process::Exit exit = *processes.exit();
     return exit.signal != 0 || exit.code >= exit_status::kNotExecutable || exit.code != first_code.value_or(exit.code);
   };
   const auto finish_whole_run = [&]() -> std::optional<Recorder::WholeRun> {

@@ -3,28 +3,48 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "base/proc/machine.h"
+#include "base/proc/processes.h"
 #include "protocol/seccomp.h"
 
 namespace causal::run {
 
-Segments::Segments(Duration period) {
+Segments::Segments(const std::string& process) : quota_(proc::processor_time().processors, "/", process) {}
+
+void Segments::prepare(Duration period, int seccomp_filters) {
   protocol::Orders& shared = orders();
-  shared.version = protocol::kVersion;
-  shared.holder = getpid();
   shared.period.set(period);
   shared.shortest_period = period;
-  shared.seccomp_filters = protocol::seccomp_filters();
+  shared.seccomp_filters = seccomp_filters;
   shared.has_cpu_quota = quota_.exists();
   shared.ticks_interrupt = period > 0ns && proc::cpu_timers_interrupt_calls();
 }
 
-std::string Segments::setting() const {
+protocol::ThreadName Segments::outer_name(protocol::ThreadName inner) {
+  if (orders().holder != 0) return inner;
+  for (const int id : live_processes()) {
+    if (proc::inner_id_of(id, id) != inner.process) continue;
+    if (id == inner.process) return inner;
+    for (const int thread : proc::threads_of(id)) {
+      if (proc::inner_id_of(id, thread) == inner.thread) return {id, thread};
+    }
+  }
+  return {};
+}
+
+OwnSegments::OwnSegments(Duration period) : Segments("self") {
+  orders().version = protocol::kVersion;
+  orders().holder = getpid();
+  prepare(period, protocol::seccomp_filters());
+}
+
+std::string OwnSegments::setting() const {
   return fmt::format("{}={}:{}", protocol::kVariable, orders_.address_text(), ledger_.address_text());
 }
 
-std::vector<int> Segments::live_processes() {
+std::vector<int> OwnSegments::live_processes() {
   constexpr std::uint32_t kRecent = protocol::Ledger::kRecentProcesses;
-  const std::uint32_t count = ledger().health.processes.get();
+  const std::uint32_t count = ledger().processes.get();
   for (std::uint32_t n = count - std::min(count - processes_read_, kRecent); n != count; ++n) {
     processes_.push_back(ledger().process_ids[n % kRecent].get());
   }

@@ -4,6 +4,8 @@
 #include <linux/perf_event.h>
 #include <sys/ioctl.h>
 
+#include <utility>
+
 #include "base/perf/event.h"
 #include "base/proc/processes.h"
 
@@ -12,7 +14,8 @@ namespace {
 
 // A thread that has done this much since it was found does work that matters.
 constexpr Duration kNotableWork = 100ms;
-constexpr std::size_t kMostStrays = 256;  // Each holds a descriptor.
+// Each holds a descriptor. Half of them are kept for threads that have been seen to work.
+constexpr std::size_t kMostInvitations = 256;
 
 // glibc registers such a list for each of its threads. One made by a bare clone() has no storage for the runtime.
 bool is_libc_thread(int thread) {
@@ -43,22 +46,33 @@ Descriptor invite(int thread) {
 
 void StrayThreads::look(const std::vector<int>& processes) {
   const protocol::Ledger& ledger = segments_.ledger();
-  const bool may_invite = segments_.orders().period.get() > 0ns && ledger.health.sandboxed_processes.get() == 0;
+  if (const std::uint32_t arrivals = ledger.arrivals.get(); std::exchange(arrivals_, arrivals) != arrivals) {
+    known_.clear();
+    strays_.clear();
+  }
+  const bool may_invite = segments_.orders().period.get() > 0ns && ledger.sandboxed_processes.get() == 0;
+  auto invitations = static_cast<std::size_t>(
+      std::ranges::count_if(strays_, [](const auto& entry) { return static_cast<bool>(entry.second.invitation); }));
   std::set<int> known;
   std::map<int, Stray> strays;
   int working = 0;
   for (const int id : processes) {
+    const bool shares_ids = proc::inner_id_of(id, id) == id;
     for (const int thread : proc::threads_of(id)) {
-      const std::uint64_t key = protocol::thread_key(thread);
-      if (known_.contains(thread) || ledger.known_threads.contains(key) || ledger.invited_threads.contains(key))
-        known.insert(thread);
-      if (known.contains(thread) || strays.size() == kMostStrays) continue;
+      const auto has_joined = [&] {
+        const std::uint64_t key = protocol::thread_key(shares_ids ? thread : proc::inner_id_of(id, thread));
+        return ledger.known_threads.contains(key) || ledger.invited_threads.contains(key);
+      };
+      if (known_.contains(thread) || has_joined()) known.insert(thread);
+      if (known.contains(thread)) continue;
       // A new thread is unknown for its first microseconds.
       const Duration user_time = proc::user_time_of(id, thread);
       if (user_time == 0ns) continue;
       auto earlier = strays_.extract(thread);
       Stray& stray = strays[thread] = earlier ? std::move(earlier.mapped()) : Stray{user_time};
-      if (!earlier && may_invite && is_libc_thread(thread)) stray.invitation = invite(thread);
+      const bool has_room = invitations < kMostInvitations / (user_time > stray.first_user_time ? 1 : 2);
+      if (!stray.invitation && may_invite && has_room && is_libc_thread(thread))
+        stray.invitation = invite(thread), ++invitations;
       if (user_time - stray.first_user_time >= kNotableWork) ++working;
     }
   }

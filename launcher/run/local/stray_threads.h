@@ -1,4 +1,4 @@
-// Finds threads that the runtime did not see start, and invites them to join.
+// Finds threads that the runtime did not see start, or that are still dormant, and invites them to join.
 //
 // The invitation is the signal of a perf event that counts only the thread's time in user mode, so it interrupts no
 // system call, and never reaches a thread that only waits.
@@ -30,6 +30,7 @@ class StrayThreads {
   std::set<int> known_;  // The shared sets may forget them.
   std::map<int, Stray> strays_;
   int most_ = 0;
+  std::uint32_t arrivals_ = 0;
 };
 
 }  // namespace causal::run

@@ -31,8 +31,9 @@ void WaitFinder::look(Instant time) {
 bool WaitFinder::name_site(protocol::ThreadName waiter) {
   protocol::Orders& orders = session_.orders();
   const std::uint32_t count = orders.wait_site_count.load();
-  const std::optional<proc::BlockedCall> call = proc::blocked_call_of(waiter.process, waiter.thread);
-  if (count == protocol::Orders::kMostWaitSites || !call ||
+  const protocol::ThreadName outer = segments_.outer_name(waiter);
+  const std::optional<proc::BlockedCall> call = proc::blocked_call_of(outer.process, outer.thread);
+  if (count >= protocol::Orders::kMostWaitSites || !call ||
       protocol::inline_wait_of(call->number) == protocol::InlineWait::kNone)
     return false;
   if (++sightings_[{waiter.process, call->next_instruction}] != kLeastSightings || !breakpoints_.is_available())

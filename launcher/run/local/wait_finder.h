@@ -4,12 +4,14 @@
 #include <map>
 
 #include "run/local/breakpoints.h"
+#include "run/local/segments.h"
 
 namespace causal::run {
 
 class WaitFinder {
  public:
-  WaitFinder(Session& session, Breakpoints& breakpoints) : session_(session), breakpoints_(breakpoints) {}
+  WaitFinder(Session& session, Segments& segments, Breakpoints& breakpoints)
+      : session_(session), segments_(segments), breakpoints_(breakpoints) {}
 
   // Looks at a few of the threads that have asked. Call it often: it looks less and less while it finds nothing new.
   void look(Instant time);
@@ -18,6 +20,7 @@ class WaitFinder {
   bool name_site(protocol::ThreadName waiter);
 
   Session& session_;
+  Segments& segments_;
   Breakpoints& breakpoints_;
   std::map<std::pair<int, std::uint64_t>, int> sightings_;  // By process and address.
   Instant next_look_;

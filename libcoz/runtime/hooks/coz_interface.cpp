@@ -1,6 +1,5 @@
 // What the macros of coz.h, ours and Coz's, look up by name.
-#include "runtime/hooks/next.h"
-#include "runtime/sampling/call.h"
+#include "runtime/hooks/rules.h"
 #include "runtime/sampling/visits.h"
 
 namespace causal::runtime {
@@ -32,6 +31,12 @@ CAUSAL_EXPORT(void, _causal_visit, Counter* counter, std::uintptr_t id, const vo
   Point* const points = process.ledger->points.all;
   Point& point = points[(reinterpret_cast<char*>(counter) - reinterpret_cast<char*>(points)) / sizeof(Point)];
   const bool begins = counter == &point.begins;
+  if (!is_sampling()) {
+    // A request that began unseen would be paired with another's end.
+    if (point.is_latency) return record_visit(this_thread, now(), point, begins, id);
+    if (process.ledger->attention.get() == protocol::Attention::kResting) counter->count.add(1);
+    return;
+  }
   const bool skipping = this_thread != nullptr && is_skipping(*this_thread, Frequent::kVisits);
   if (skipping && !point.is_latency) {
     counter->count.add(1);
@@ -59,7 +64,7 @@ CAUSAL_EXPORT(Counter*, _coz_get_counter, int kind, const char* name) {
 }
 
 CAUSAL_EXPORT(void, _coz_add_delays) {
-  if (this_thread != nullptr && !is_skipping(*this_thread, Frequent::kWakes)) cross(CAUSAL_CALLER, Frequent::kWakes);
+  if (!rule::may_skip(Frequent::kWakes)) cross(CAUSAL_CALLER, Frequent::kWakes);
 }
 
 CAUSAL_EXPORT(void, _coz_pre_block) {

@@ -1,4 +1,5 @@
 // Calls on descriptors, whose waits may be for a thread of the run, a device, a timer or an outside peer.
+#include <linux/close_range.h>
 #include <poll.h>
 #include <sys/epoll.h>
 #include <sys/select.h>
@@ -6,6 +7,7 @@
 #include <cerrno>
 
 #include "runtime/hooks/rules.h"
+#include "runtime/sampling/service.h"
 
 namespace causal::runtime::rule {
 namespace {
@@ -60,13 +62,16 @@ bool is_on_stack(const Thread& thread, const void* address, std::size_t size) {
          begin < thread.stack.high && size <= thread.stack.high - begin;
 }
 
+// Also while dormant, since a service makes its sockets long before a launcher comes.
+bool may_enrol() { return process.ledger != nullptr && !process.sandboxed.get(); }
+
 // The peer may wake before the call returns, so the destination is entered first where that is safe.
 long send_to(int index, Next& next, const Arguments& arguments, const Caller& caller) {
   const Thread* thread = active_thread();
   const auto* address = arguments.get<const sockaddr*>(index);
   const auto length = arguments.get<socklen_t>(index + 1);
-  if (thread == nullptr || address == nullptr) return transfer<0>(next, arguments, caller);
-  if (is_on_stack(*thread, address, length)) enrol_destination(address, length);
+  if (process.ledger == nullptr || address == nullptr) return transfer<0>(next, arguments, caller);
+  if (thread != nullptr && is_on_stack(*thread, address, length)) enrol_destination(address, length);
   const long result = transfer<0>(next, arguments, caller);
   if (static_cast<int>(result) >= 0 || errno == EINPROGRESS) enrol_destination(address, length);
   return result;
@@ -79,6 +84,7 @@ long transfer_on(int descriptor, Next& next, const Arguments& arguments, const C
   if (thread == nullptr) return next(arguments);
   const Channel channel = use_channel(descriptor);
   if (channel.kind != Channel::Kind::kFile) {
+    if (!thread->talks_outside) thread->talks_outside = brings_outside_load(channel);
     return around(next, arguments, caller, [&](long result, EndedCall&) {
       const bool timed_out = static_cast<int>(result) == -1 && errno == EAGAIN;
       return timed_out ? WaitClass::kTimeout : woken_by(channel);
@@ -136,13 +142,32 @@ long epoll_ctl(Next& next, const Arguments& arguments, const Caller&) {
 }
 
 long close(Next& next, const Arguments& arguments, const Caller& caller) {
+  if (service_descriptor_among(arguments.get<unsigned>(0), arguments.get<unsigned>(0)) >= 0) return 0;
   if (!may_skip(Frequent::kFiles)) cross(caller, Frequent::kFiles);
   const long result = next(arguments);
   forget_channel(arguments.get<int>(0));
   return result;
 }
 
+long close_range(Next& next, const Arguments& arguments, const Caller&) {
+  const auto first = arguments.get<unsigned>(0);
+  const auto last = arguments.get<unsigned>(1);
+  const long kept = service_descriptor_among(first, last);
+  if (kept < 0 || (arguments.get<unsigned>(2) & ~CLOSE_RANGE_UNSHARE) != 0) return next(arguments);
+  const long result = first < kept ? next({{first, kept - 1, arguments.words[2]}}) : 0;
+  return static_cast<int>(result) == 0 && kept < last ? next({{kept + 1, last, arguments.words[2]}}) : result;
+}
+
+long closefrom(Next& next, const Arguments& arguments, const Caller&) {
+  const int first = std::max(arguments.get<int>(0), 0);
+  const int kept = service_descriptor_among(first, ~0U);
+  if (kept < 0) return next(arguments);
+  for (int descriptor = first; descriptor < kept; ++descriptor) kernel(SYS_close, descriptor);
+  return next({{kept + 1}});
+}
+
 long dup2(Next& next, const Arguments& arguments, const Caller&) {
+  if (service_descriptor_among(arguments.get<unsigned>(1), arguments.get<unsigned>(1)) >= 0) move_service_descriptor();
   const long result = next(arguments);
   forget_channel(arguments.get<int>(1));
   return result;
@@ -150,7 +175,7 @@ long dup2(Next& next, const Arguments& arguments, const Caller&) {
 
 long bind(Next& next, const Arguments& arguments, const Caller&) {
   const long result = next(arguments);
-  if (static_cast<int>(result) == 0 && active_thread() != nullptr) enrol_bound_socket(arguments.get<int>(0));
+  if (static_cast<int>(result) == 0 && may_enrol()) enrol_bound_socket(arguments.get<int>(0));
   forget_channel(arguments.get<int>(0));
   return result;
 }
@@ -167,7 +192,7 @@ long sendto(Next& next, const Arguments& arguments, const Caller& caller) {
 
 long socketpair(Next& next, const Arguments& arguments, const Caller&) {
   const long result = next(arguments);
-  if (static_cast<int>(result) == 0 && active_thread() != nullptr) enrol_socket_pair(arguments.get<int*>(3));
+  if (static_cast<int>(result) == 0 && may_enrol()) enrol_socket_pair(arguments.get<int*>(3));
   return result;
 }
 

@@ -62,6 +62,7 @@ long rule::exec(Next& next, const Arguments& arguments, const Caller&) {
 long rule::exit(Next& next, const Arguments& arguments, const Caller& caller) {
   cross(caller, Frequent::kWakes);
   if (process.ledger != nullptr) process.ledger->last_exit.set(now());
+  await_launcher();
   return next(arguments);
 }
 
@@ -86,7 +87,7 @@ long rule::dlclose(Next& next, const Arguments& arguments, const Caller&) {
 void rule::enter_sandbox() {
   if (process.ledger == nullptr || process.sandboxed.get()) return;
   process.sandboxed.set(true);
-  process.ledger->health.sandboxed_processes.add(1);
+  process.ledger->sandboxed_processes.add(1);
   if (this_thread != nullptr) stop_sampling(*this_thread);
 }
 

@@ -41,7 +41,7 @@ long frequent_wait(Next& next, const Arguments& arguments, const Caller& caller,
 
 // Whether the call can be made with no accounting at all. If it blocks after all, the switch log tells.
 [[gnu::always_inline]] inline bool may_skip(Frequent kind) {
-  return this_thread == nullptr || is_skipping(*this_thread, kind);
+  return !is_sampling() || this_thread == nullptr || is_skipping(*this_thread, kind);
 }
 
 // The word that glibc's mutex begins with: 0 when free, 2 or negative when others wait.
@@ -56,6 +56,7 @@ inline bool mutex_has_no_waiter(const Arguments& arguments) {
 }
 inline bool locks_are_frequent(const Arguments&) { return may_skip(Frequent::kLocks); }
 inline bool wakes_are_frequent(const Arguments&) { return may_skip(Frequent::kWakes); }
+inline bool is_unsampled(const Arguments&) { return !is_sampling(); }
 inline bool never(const Arguments&) { return false; }
 
 inline long lock(Next& next, const Arguments& arguments, const Caller& caller) {
@@ -96,14 +97,15 @@ inline bool buffer_holds(const FILE* file, std::size_t size) {
 template <int kIndex>
 bool line_is_buffered(const Arguments& arguments) {
   constexpr std::size_t kLongLine = 256;
-  return buffer_holds(arguments.get<FILE*>(kIndex), kLongLine);
+  return !is_sampling() || buffer_holds(arguments.get<FILE*>(kIndex), kLongLine);
 }
 template <int kIndex>
 bool read_is_buffered(const Arguments& arguments) {
-  return buffer_holds(arguments.get<FILE*>(kIndex),
+  return !is_sampling() || buffer_holds(arguments.get<FILE*>(kIndex),
                       arguments.get<std::size_t>(kIndex - 2) * arguments.get<std::size_t>(kIndex - 1));
 }
 inline bool write_is_buffered(const Arguments& arguments) {
+  if (!is_sampling()) return true;
   const FILE* file = arguments.get<FILE*>(3);
   return file != nullptr && file->_IO_write_end - file->_IO_write_ptr >
                                 static_cast<long>(arguments.get<std::size_t>(1) * arguments.get<std::size_t>(2));
@@ -121,6 +123,8 @@ long select(Next& next, const Arguments& arguments, const Caller& caller);
 long epoll_wait(Next& next, const Arguments& arguments, const Caller& caller);
 long epoll_ctl(Next& next, const Arguments& arguments, const Caller& caller);
 long close(Next& next, const Arguments& arguments, const Caller& caller);
+long close_range(Next& next, const Arguments& arguments, const Caller& caller);
+long closefrom(Next& next, const Arguments& arguments, const Caller& caller);
 long dup2(Next& next, const Arguments& arguments, const Caller& caller);
 long bind(Next& next, const Arguments& arguments, const Caller& caller);
 long connect(Next& next, const Arguments& arguments, const Caller& caller);

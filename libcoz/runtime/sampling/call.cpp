@@ -97,6 +97,10 @@ void EndedCall::charge(Duration time, WaitClass wait) {
   const delay::Hit hit = take_sample(guard_, registers_ != nullptr ? *registers_ : unwind::current_registers(),
                                      {inside(site_), 0ns, weight, wait, true, time_.blocked > time_.on_cpu});
   if (!charged) account.ran_target(scaled(weight, hit.share));
+  // A hold that would break the limit is cut short. The launcher knows that from the sample's weight.
+  const Duration limit = process.orders->longest_pause;
+  if (limit > 0ns && is_long)
+    account.discount(std::max(scaled(weight, -hit.share * account.terms().speedup) - limit, 0ns));
 }
 
 // During slowdowns the launcher learns from these who waits for whom. Short waits are sampled once they add up.

@@ -105,8 +105,9 @@ Channel identify_socket(int descriptor, std::uint64_t inode) {
   const Address peer(SYS_getpeername, descriptor);
   if (own.name() == 0 && peer.name() == 0) return {};
   if (peer.length == 0) enter(key(End::kBound, own.name()));  // It listens, perhaps on an inherited socket.
-  if (peer.length != 0 && !peer.is_on_host_of(own)) return {Kind::kSocket};
-  return {Kind::kSocket, {key(End::kDestination, own.name()), key(End::kBound, peer.name())}};
+  const Kind kind = is_entered(key(End::kBound, own.name())) ? Kind::kServedSocket : Kind::kSocket;
+  if (peer.length != 0 && !peer.is_on_host_of(own)) return {kind};
+  return {kind, {key(End::kDestination, own.name()), key(End::kBound, peer.name())}};
 }
 
 Channel identify(int descriptor) {
@@ -127,18 +128,30 @@ Channel identify(int descriptor) {
 
 std::uint64_t epoll_hash(int poller, std::uint64_t data) { return delay::mix(delay::mix(data, poller), 1); }
 
+bool has_peer_inside(const Channel& channel) {
+  return is_entered(channel.opposite_ends[0]) || is_entered(channel.opposite_ends[1]);
+}
+
 }  // namespace
+
+// A service may also fetch its work, as from a queue. Any other program that only connects is taken to be a client.
+bool brings_outside_load(const Channel& channel) {
+  const bool may_bring_load =
+      channel.kind == Kind::kServedSocket || (channel.kind == Kind::kSocket && process.orders->holder == 0);
+  return may_bring_load && !has_peer_inside(channel);
+}
 
 WaitClass woken_by(const Channel& channel) {
   if (channel.kind == Kind::kPeriodicTimer) process.ledger->paced_wakes.add(1);
-  const bool is_inside = is_entered(channel.opposite_ends[0]) || is_entered(channel.opposite_ends[1]);
+  const bool is_inside = has_peer_inside(channel);
   switch (channel.kind) {
     case Kind::kFile: return WaitClass::kFile;
     case Kind::kTimer:
     case Kind::kPeriodicTimer: return WaitClass::kSleep;
     // A process that ends closes its pipes, also those that it never used.
     case Kind::kPipe: return is_inside || has_just_exited() ? WaitClass::kNone : WaitClass::kNetwork;
-    case Kind::kSocket: return is_inside ? WaitClass::kNone : WaitClass::kNetwork;
+    case Kind::kSocket:
+    case Kind::kServedSocket: return is_inside ? WaitClass::kNone : WaitClass::kNetwork;
     default: return WaitClass::kNone;
   }
 }
@@ -155,7 +168,8 @@ bool was_signalled_by_run(Instant wait_began) {
 }
 
 Channel use_channel(int descriptor) {
-  const std::uint64_t epoch = process.orders->edition.load(std::memory_order_relaxed) / kSlicesCached + 1;
+  const std::uint64_t epoch =
+      process.orders->edition.load(std::memory_order_relaxed) / kSlicesCached + process.ledger->wakings.get() + 1;
   const std::uint64_t tag = epoch << 32 | static_cast<std::uint32_t>(descriptor);
   CacheEntry& entry = cache[tag % kCacheSize];
   if (entry.tag.get() == tag) return {entry.kind.get(), {entry.opposite_ends[0].get(), entry.opposite_ends[1].get()}};

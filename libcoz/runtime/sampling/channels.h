@@ -10,12 +10,14 @@
 namespace causal::runtime {
 
 struct Channel {
-  enum class Kind : std::uint8_t { kInside, kFile, kTimer, kPeriodicTimer, kPipe, kSocket };
+  enum class Kind : std::uint8_t { kInside, kFile, kTimer, kPeriodicTimer, kPipe, kSocket, kServedSocket };
 
   Kind kind = Kind::kInside;
   std::uint64_t opposite_ends[2] = {};  // A pipe or a socket is inside the run if either has been entered.
 };
 
+// Whether it is a socket by which a process that is not of the run may send work.
+bool brings_outside_load(const Channel& channel);
 // For a wait on the channel that has just ended: kNone if it was a wait for another thread of the run.
 protocol::WaitClass woken_by(const Channel& channel);
 // The same for a wait for asynchronous I/O, of which it is not known what completed.

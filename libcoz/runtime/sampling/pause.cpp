@@ -36,7 +36,10 @@ void pause_while_owing(Guard& guard, Debt debt, const Manner& manner = {}) {
   Duration owed = bounded(guard, debt());
   if (owed < tuning::kLeastPause) return;
   const delay::SliceId slice = account.terms().slice;
-  const Instant give_up = account.accounted_until() + std::max(tuning::kLongestPause, manner.waited);
+  const Instant began = account.accounted_until();
+  const Duration limit = process.orders->longest_pause;
+  const Instant give_up =
+      began + (limit > 0ns ? guard.thread.pauses.allowed(began, limit) : std::max(tuning::kLongestPause, manner.waited));
   account.begin_pause();
   Duration goal{};
   bool napped = false;
@@ -46,7 +49,7 @@ void pause_while_owing(Guard& guard, Debt debt, const Manner& manner = {}) {
     napped = manner.sleeps && owed > tuning::kLeastNap;
     if (!napped) {
       relax();
-    } else if (nap(guard, owed, manner.futex)) {
+    } else if (nap(guard, std::min(owed, give_up - account.accounted_until()), manner.futex)) {
       account.waited_for_peer(manner.waited);
     }
     catch_up(guard);
@@ -54,6 +57,8 @@ void pause_while_owing(Guard& guard, Debt debt, const Manner& manner = {}) {
   } while (owed > 0ns && account.terms().slice == slice && account.accounted_until() < give_up);
   const Duration overpaid = std::max(account.paid() - std::max(goal, process.ledger->clock.stopped()), 0ns);
   account.end_pause(overpaid);
+  guard.thread.pauses.paused(began, account.accounted_until());
+  if (process.orders->counts_pauses) process.ledger->paused.add(account.accounted_until() - began);
   // A nap always lasts too long. Were the excess taken off the world's clock, every other sleeper would owe it, and
   // would add an excess of its own. So it is set against this thread's next debt.
   // Holds may be as short as their excess, so that is set against the next too.

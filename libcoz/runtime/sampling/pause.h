@@ -1,5 +1,6 @@
-// Makes a thread pay what it owes. No pause lasts longer than 200 ms, or than the wait that it follows. If that leaves
-// much unpaid, the slice is abandoned: every debt is forgiven, and the launcher keeps the slice out of the estimates.
+// Makes a thread pay what it owes. No pause lasts longer than the launcher allows; with no such limit, than 200 ms or
+// the wait that it follows. If that leaves much unpaid, the slice is abandoned: every debt is forgiven, and the
+// launcher keeps the slice out of the estimates.
 #pragma once
 
 #include "runtime/sampling/guard.h"

@@ -103,10 +103,12 @@ void PerfEvents::open_in_this_table() {
 void PerfEvents::open_breakpoints() {
   const protocol::Orders& orders = *process.orders;
   generation_ = orders.breakpoint_generation.load(std::memory_order_acquire);
-  breakpoint_count_ = orders.breakpoint_count.get();
+  breakpoint_count_ = std::min<std::size_t>(orders.breakpoint_count.get(), protocol::kMostBreakpoints);
   for (std::size_t i = 0; i < breakpoint_count_; ++i) {
     ArmedBreakpoint& armed = breakpoints_[i];
-    armed = {orders.breakpoints[i], address_of(orders.breakpoints[i])};
+    armed = {orders.breakpoints[i]};
+    armed.breakpoint.point %= protocol::Points::kCapacity;
+    armed.address = address_of(armed.breakpoint);
     if (armed.address == 0) continue;
     perf_event_attr attributes =
         breakpoint_at(armed.address, armed.breakpoint.watches_counter ? HW_BREAKPOINT_W : HW_BREAKPOINT_X);
@@ -124,9 +126,10 @@ void PerfEvents::open_breakpoints() {
 void PerfEvents::open_wait_sites() {
   const std::uint32_t count = process.orders->wait_site_count.load(std::memory_order_acquire);
   for (; wait_sites_seen_ < count; ++wait_sites_seen_) {
-    const protocol::WaitSite& named = process.orders->wait_sites[wait_sites_seen_];
+    const protocol::WaitSite& named = process.orders->wait_sites[wait_sites_seen_ % protocol::Orders::kMostWaitSites];
     WaitSite* free = std::ranges::find(wait_sites_, std::uintptr_t{0}, &WaitSite::address);
-    if (named.process == process.id && free != std::end(wait_sites_)) *free = {named.address, named.number};
+    const bool is_new = std::ranges::find(wait_sites_, named.address, &WaitSite::address) == std::end(wait_sites_);
+    if (named.process == process.id && is_new && free != std::end(wait_sites_)) *free = {named.address, named.number};
   }
   for (WaitSite& site : wait_sites_) {
     site.descriptor = -1;
@@ -175,6 +178,7 @@ void PerfEvents::close_signalling_events() {
 
 void PerfEvents::close() {
   close_signalling_events();
+  generation_ = wait_sites_seen_ = 0;
   void* ring = switches_.header();
   switches_ = {};
   unmap(ring, kLogPages);

@@ -12,6 +12,7 @@
 #include "runtime/sampling/channels.h"
 #include "runtime/sampling/kernel.h"
 #include "runtime/sampling/modules.h"
+#include "runtime/sampling/service.h"
 #include "runtime/sampling/signal.h"
 #include "runtime/sampling/thread.h"
 
@@ -39,7 +40,7 @@ bool map_session() {
 
 void enrol() {
   protocol::Ledger& ledger = *process.ledger;
-  const std::uint32_t number = ledger.health.processes.add(1) - 1;
+  const std::uint32_t number = ledger.processes.add(1) - 1;
   process.id = static_cast<int>(kernel(SYS_getpid));
   ledger.process_ids[number % protocol::Ledger::kRecentProcesses].set(process.id);
   process.perf_threads.set(0);
@@ -52,8 +53,8 @@ void read_limits() {
   rlimit queue{};
   kernel(SYS_prlimit64, 0, RLIMIT_SIGPENDING, nullptr, &queue);
   process.timers_left.set(static_cast<long>(std::min<rlim_t>(queue.rlim_cur / 2, 1 << 30)));
-  process.may_use_perf.set(process.orders->period.get() > 0ns && queue.rlim_cur >= kLeastSignalQueue &&
-                           protocol::seccomp_filters() == process.orders->seccomp_filters);
+  process.has_room_for_signals = queue.rlim_cur >= kLeastSignalQueue;
+  process.seccomp_filters = protocol::seccomp_filters();
 }
 
 void join_as_forked_child() {
@@ -71,7 +72,7 @@ bool join_run() {
   if (tried.load(std::memory_order_relaxed) || tried.exchange(true)) return process.ledger != nullptr;
   // Asking for a version passes over interposers, such as those that fake the time.
   libc_clock_gettime = reinterpret_cast<ClockReader>(dlvsym(RTLD_NEXT, "clock_gettime", "GLIBC_2.17"));
-  if (libc_clock_gettime == nullptr || !map_session()) return false;
+  if (libc_clock_gettime == nullptr || !(map_session() || join_service())) return false;
   process.ledger->health.programs_joined.add(1);
   enrol();
   read_limits();

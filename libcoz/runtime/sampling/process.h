@@ -9,8 +9,10 @@ struct Process {
   const protocol::Orders* orders = nullptr;
   protocol::Ledger* ledger = nullptr;  // Null unless it has joined.
   int id = 0;
+  int seccomp_filters = 0;  // When it joined.
   Duration tick{};  // Of the scheduler.
-  Relaxed<bool> may_use_perf;
+  bool has_room_for_signals = false;
+  Relaxed<std::uint32_t> arrivals;  // As the ledger had them when its threads were last roused.
   Relaxed<bool> sandboxed;  // Any system call of ours might now kill it.
   Relaxed<int> perf_threads;
   Relaxed<Instant> last_wait_sample;
@@ -18,6 +20,17 @@ struct Process {
 };
 
 inline constinit Process process;
+
+// Also for a process that has not joined.
+[[gnu::always_inline]] inline bool is_sampling() {
+  return process.ledger != nullptr && process.ledger->attention.get() == protocol::Attention::kSampling;
+}
+
+// Notices a launcher that has stopped renewing its orders, and whose threads are then to turn dormant.
+inline void check_launcher(Instant time) {
+  if (time > process.orders->valid_until.get() && process.orders->holder == 0)
+    process.ledger->attention.set(protocol::Attention::kDormant);
+}
 
 // Joins on the first call, which may come before our constructor. False if there is no run to join.
 bool join_run();

@@ -3,6 +3,7 @@
 #include <cerrno>
 
 #include "runtime/sampling/settle.h"
+#include "runtime/sampling/thread_pool.h"
 
 namespace causal::runtime {
 namespace {
@@ -15,18 +16,29 @@ void close_perf_events(Thread& thread) {
   thread.events.close();
 }
 
+// A thread that only computes comes to no wrapper. Where perf events are allowed, the launcher invites it instead.
+void rouse_others() {
+  const protocol::Orders& orders = *process.orders;
+  std::uint32_t seen = process.arrivals.get();
+  const std::uint32_t arrivals = process.ledger->arrivals.get();
+  if (seen != arrivals && process.arrivals.replace(seen, arrivals) && orders.period.get() == 0ns) rouse_threads();
+}
+
 }  // namespace
 
 void start_sampling(Guard& guard) {
   Thread& thread = guard.thread;
+  thread.alarm.cancel();
+  rouse_others();
+  thread.wakings = process.ledger->wakings.get();
   process.ledger->known_threads.add(protocol::thread_key(thread.id));
   thread.cpu_clock = read_clock(CLOCK_THREAD_CPUTIME_ID);
   thread.cpu_clock_read = thread.opened = now();
   guard.account.set_period(process.tick);
   guard.account.absent_until(thread.cpu_clock_read);
-  thread.cpu_time_to_reopen = guard.account.cpu_time() + tuning::kCpuTimeBeforePerf;
+  thread.cpu_time_to_reopen = std::max(guard.account.cpu_time(), tuning::kCpuTimeBeforePerf);
+  thread.switches = 0;
   if (thread.cpu_clock > process.tick) thread.timer.take();  // A rest or an exec leaves time on its clocks.
-  for (Throttle& throttle : thread.throttles) throttle = {};
   const bool has_ticks = !process.orders->ticks_interrupt && thread.timer.start(thread.id);
   thread.sampling = Sampling::kOn;
   if (!has_ticks) open_perf_events_outside_handler(guard);
@@ -36,11 +48,20 @@ void start_sampling(Guard& guard) {
 
 void rest(Guard& guard) {
   Thread& thread = guard.thread;
-  if (thread.sampling == Sampling::kResting) return;
+  if (thread.sampling == Sampling::kOn) {
+    guard.account.commit();
+    guard.account.end_announced_wait(false);
+    close_perf_events(thread);
+    for (Throttle& throttle : thread.throttles) throttle = {};
+    for (OwnRequest& request : thread.requests) request = {};  // A breakpoint would miss its end.
+  }
   thread.sampling = Sampling::kResting;
-  guard.account.commit();
-  close_perf_events(thread);
-  thread.timer.set_interval(tuning::kRestingTick);
+  if (process.ledger->attention.get() == protocol::Attention::kDormant || process.orders->ticks_interrupt) {
+    thread.timer.stop();
+    thread.alarm.allow(thread.id);
+  } else {
+    thread.timer.start(thread.id, tuning::kRestingTick);
+  }
 }
 
 void stop_sampling(Thread& thread) {
@@ -48,6 +69,7 @@ void stop_sampling(Thread& thread) {
   std::atomic_signal_fence(std::memory_order_seq_cst);
   close_perf_events(thread);
   thread.timer.stop();
+  thread.alarm.cancel();
 }
 
 void recover(Guard& guard) {
@@ -60,8 +82,9 @@ void open_perf_events(Guard& guard) {
   const delay::UnseenWaits& unseen = guard.account.unseen_waits();
   const bool was_open = thread.events.is_open();
   thread.cpu_time_to_reopen = Duration::max();
-  if (!process.may_use_perf.get()) return;
   const Duration ordered = process.orders->period.get();
+  if (ordered == 0ns || !process.has_room_for_signals || process.seccomp_filters != process.orders->seccomp_filters)
+    return;
   const bool is_restless = thread.switches * ordered >
                            tuning::kMostSwitchesPerPeriod * (thread.account.cpu_time() - thread.cpu_time_at_open);
   if (is_restless && thread.switches * tuning::kRestlessRound > thread.account.accounted_until() - thread.opened)

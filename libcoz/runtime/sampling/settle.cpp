@@ -66,6 +66,7 @@ void follow_orders(Thread& thread, Instant time) {
   const protocol::Orders& orders = *process.orders;
   const delay::Terms& current = orders.current_slice().terms;
   if (time > orders.valid_until.get()) {
+    check_launcher(time);
     thread.account.set_terms({.start = time, .forgiven = process.ledger->clock.stopped()});
   } else if (current.slice == process.ledger->abandoned_slice.get()) {
     thread.account.set_terms({current.slice, 0, current.start, process.ledger->clock.stopped()});
@@ -74,10 +75,19 @@ void follow_orders(Thread& thread, Instant time) {
   }
 }
 
+// A thread that hardly ran has not noticed the rest, in which its calls went unseen.
+void skip_rest(Guard& guard) {
+  guard.thread.wakings = process.ledger->wakings.get();
+  process.ledger->known_threads.add(protocol::thread_key(guard.thread.id));
+  guard.account.stalled_until(now());
+  discount_until_now(guard, 0ns);
+}
+
 }  // namespace
 
 Instant catch_up(Guard& guard) {
   Thread& thread = guard.thread;
+  if (thread.wakings != process.ledger->wakings.get()) skip_rest(guard);
   Instant time = now();
   if (!thread.events.is_open()) read_cpu_clock(thread, time);
   std::optional<bool> device = thread.account.is_in_call() ? std::optional(false) : std::nullopt;

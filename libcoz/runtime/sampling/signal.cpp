@@ -62,16 +62,21 @@ void ignore_sample(Thread& thread, bool is_tick) {
 }
 
 bool holder_is_dead() {
-  return process.orders->is_sampling.get() && now() > process.orders->valid_until.get() &&
+  return process.orders->holder != 0 && now() > process.orders->valid_until.get() &&
          kernel(SYS_kill, process.orders->holder, 0) == -ESRCH;
 }
 
-// The launcher sends it once to a thread that it has found at work and unknown.
+// The launcher sends it once to a thread that it has found at work, and unknown or dormant.
 void accept_invitation(ucontext_t& context) {
   process.ledger->invited_threads.add(protocol::thread_key(static_cast<int>(kernel(SYS_gettid))));
-  if (this_thread != nullptr || process.sandboxed.get()) return;
-  adopt_thread(0);
-  kernel(SYS_sigaltstack, nullptr, &context.uc_stack);  // The return from a handler sets the signal stack to this.
+  if (process.sandboxed.get()) return;
+  if (this_thread == nullptr) {
+    adopt_thread(0);
+    kernel(SYS_sigaltstack, nullptr, &context.uc_stack);  // The return from a handler sets the signal stack to this.
+  } else if (this_thread->sampling == Sampling::kResting && this_thread->is_in_program()) {
+    Guard guard(*this_thread);
+    is_sampling() ? start_sampling(guard) : rest(guard);
+  }
 }
 
 void on_own_signal(Thread& thread, const siginfo_t& info, ucontext_t& context) {
@@ -92,7 +97,8 @@ void on_own_signal(Thread& thread, const siginfo_t& info, ucontext_t& context) {
     return stop_sampling(thread);
 
   Guard guard(thread, thread.state);
-  if (!process.orders->is_sampling.get()) return rest(guard);
+  check_launcher(now());
+  if (!is_sampling()) return rest(guard);
   if (thread.sampling == Sampling::kResting) return start_sampling(guard);
   if (armed != nullptr) return visit_breakpoint(guard, armed->breakpoint);
   if (on_sample(guard, is_tick, context)) drop_queued_samples(guard, &context);

@@ -47,6 +47,7 @@ void send(Thread& thread, const SampleContext& context) {
   sample.in_call = context.in_call;
   sample.blocked = context.blocked;
   sample.waited_for_peer = context.waited_for_peer;
+  sample.talks_outside = std::exchange(thread.talks_outside, false);
   sample.program = own_executable();
   sample.thread = {process.id, thread.id};
   if (thread.samples++ % kSamplesPerName == 0) sample.thread_kind = kind_of(thread);

@@ -50,7 +50,7 @@ void end_thread(void* state) {
   {
     Guard guard(thread);
     guard.account.end_call();  // It may have been cancelled in one.
-    if (thread.sampling == Sampling::kOn) settle_before_touching(guard);
+    if (thread.sampling == Sampling::kOn && is_sampling()) settle_before_touching(guard);
     this_thread = nullptr;
   }
   stop_sampling(thread);
@@ -63,9 +63,22 @@ void end_thread(void* state) {
     process.ledger->last_exit.set(settle_before_touching(*guard));
     begin_stretch(*guard, guard->account.site());
   }
+  await_launcher();
 }
 
 }  // namespace
+
+void await_launcher() {
+  const protocol::Orders* orders = process.orders;
+  if (process.ledger == nullptr || orders->awaited_process != process.id || process.sandboxed.get() ||
+      kernel(SYS_getpid) != process.id)
+    return;
+  process.ledger->is_ending.set(true);
+  const timespec nap = to_timespec(2ms);
+  const bool is_alive = now() <= orders->valid_until.get();
+  for (const Instant end = now() + tuning::kLongestFarewell; is_alive && !orders->finished.get() && now() < end;)
+    kernel(SYS_nanosleep, &nap, nullptr);
+}
 
 void start_first_thread() {
   has_exit_key = pthread_key_create(&exit_key, end_thread) == 0;
@@ -103,6 +116,7 @@ void start_thread(Thread& thread) {
   pthread_setspecific(exit_key, &thread);
   lend_signal_stack(lent_signal_stack(thread));
   this_thread = &thread;
+  if (!is_sampling()) return rest(guard);
   start_sampling(guard);
   thread.call_time_to_next_sample = scaled(sampling_period(thread), thread.next_random());
   begin_stretch(guard, delay::site_of(thread.role, 0));

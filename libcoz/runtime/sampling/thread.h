@@ -6,6 +6,8 @@
 #include "delay/account.h"
 #include "delay/beat_detector.h"
 #include "delay/pace_detector.h"
+#include "delay/pause_limit.h"
+#include "runtime/sampling/alarm.h"
 #include "runtime/sampling/perf_events.h"
 #include "runtime/sampling/signal_stack.h"
 #include "runtime/sampling/tick_timer.h"
@@ -30,7 +32,7 @@ struct OwnRequest {
 
 enum class Sampling : std::uint8_t {
   kOff,      // Not begun, or stopped for good.
-  kResting,  // No launcher wants samples just now.
+  kResting,  // Or dormant: no launcher wants samples just now.
   kOn,
 };
 
@@ -61,6 +63,9 @@ struct Thread {
   unwind::StackBounds stack;
   delay::PaceDetector pace;
   delay::BeatDetector beat;
+  delay::PauseLimit pauses;
+  std::uint32_t wakings = 0;  // As the ledger had them when it last caught up.
+  bool talks_outside = false;
   OwnRequest requests[4];
 
   Instant cpu_clock_read;  // Without a switch log, the CPU clock tells how long the thread was away.
@@ -85,6 +90,7 @@ struct Thread {
   Duration paid_by_creator{};
 
   TickTimer timer;
+  Alarm alarm;  // The one thing that other threads touch.
   PerfEvents events;
   std::uintptr_t addresses[kMostWalked];
   protocol::Sample sample;  // The one being taken.
@@ -104,7 +110,7 @@ inline Thread* active_thread() {
   if (this_thread == nullptr) return nullptr;
   const Sampling sampling = this_thread->sampling;
   const bool is_wanted =
-      sampling == Sampling::kOn || (sampling == Sampling::kResting && process.orders->is_sampling.get());
+      sampling == Sampling::kOn || (sampling == Sampling::kResting && is_sampling() && !process.sandboxed.get());
   return is_wanted && !is_on_program_signal_stack() ? this_thread : nullptr;
 }
 
@@ -117,6 +123,9 @@ Thread* prepare_thread(std::uint64_t site);
 void discard_thread(Thread& thread);
 // Called by the new thread. It is ended when it exits, however it does.
 void start_thread(Thread& thread);
+
+// The process is about to end.
+void await_launcher();
 
 void prepare_thread_for_fork();
 void restart_thread_after_fork();

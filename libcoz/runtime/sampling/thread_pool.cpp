@@ -77,6 +77,12 @@ void release_thread(Thread& thread) {
   place.chunk.used.fetch_and(~(1U << place.index));
 }
 
+void rouse_threads() {
+  for (Chunk* chunk = chunks; chunk != chunks + kMostChunks && chunk->threads.load() != nullptr; ++chunk) {
+    for (Thread& thread : std::span(chunk->threads.load(), kChunkThreads)) thread.alarm.set();
+  }
+}
+
 void release_other_threads(const Thread* survivor) {
   for (Chunk* chunk = chunks; chunk != chunks + kMostChunks && chunk->threads.load() != nullptr; ++chunk)
     chunk->used.store(0);

@@ -9,6 +9,9 @@ namespace causal::runtime {
 Thread* acquire_thread();
 void release_thread(Thread& thread);
 
+// Sets the alarm of each dormant thread.
+void rouse_threads();
+
 // In a forked child, where only `survivor` (which may be null) is left.
 void release_other_threads(const Thread* survivor);
 

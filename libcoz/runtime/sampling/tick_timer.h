@@ -10,6 +10,23 @@
 
 namespace causal::runtime {
 
+// It counts the CPU time of this thread of the process, and signals that thread. -1 if there is none to be had.
+inline int create_cpu_timer(int thread_id) {
+  sigevent event{};
+  event.sigev_notify = SIGEV_THREAD_ID;
+  event.sigev_signo = protocol::kSignal;
+  event._sigev_un._tid = thread_id;
+  const auto clock = static_cast<clockid_t>(~static_cast<unsigned>(thread_id) << 3 | 6);  // As in posix-timers.h.
+  int id = -1;
+  if (process.timers_left.add(-1) < 0 || kernel(SYS_timer_create, clock, &event, &id) != 0) process.timers_left.add(1);
+  return id;
+}
+
+inline void delete_cpu_timer(int id) {
+  kernel(SYS_timer_delete, id);
+  process.timers_left.add(1);
+}
+
 class TickTimer {
  public:
   struct Ticks {
@@ -17,24 +34,13 @@ class TickTimer {
     Duration system{};
   };
 
-  bool start(int thread_id) {
-    sigevent event{};
-    event.sigev_notify = SIGEV_THREAD_ID;
-    event.sigev_signo = protocol::kSignal;
-    event._sigev_un._tid = thread_id;
-    if (!running_) {
-      running_ =
-          process.timers_left.add(-1) >= 0 && kernel(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &id_) == 0;
-      if (!running_) process.timers_left.add(1);
-    }
-    // Shorter than any tick, so that even a thread that lives for less than one has its fair chance of a sample.
-    set_interval(10us);
-    return running_;
-  }
-
-  void set_interval(Duration cpu_time) const {
-    const itimerspec every{to_timespec(cpu_time), to_timespec(cpu_time)};
+  // The usual interval is shorter than any tick, so that even a thread that lives for less has its chance of a sample.
+  bool start(int thread_id, Duration interval = 10us) {
+    if (!running_) id_ = create_cpu_timer(thread_id);
+    running_ = id_ >= 0;
+    const itimerspec every{to_timespec(interval), to_timespec(interval)};
     if (running_) kernel(SYS_timer_settime, id_, 0, &every, nullptr);
+    return running_;
   }
 
   bool is_running() const { return running_; }
@@ -42,8 +48,7 @@ class TickTimer {
   void stop() {
     if (!running_) return;
     running_ = false;
-    kernel(SYS_timer_delete, id_);
-    process.timers_left.add(1);
+    delete_cpu_timer(id_);
   }
 
   // The time that the kernel has booked since the last call. Several ticks in one system call make one signal.
