@@ -12,7 +12,7 @@ LAYERS = (
     ("libcoz/include", "libcoz/kernel", "libcoz/glibc", "libcoz/delay"),
     ("libcoz/loader", "libcoz/unwind"),
     ("libcoz/protocol",),
-    ("libcoz/runtime", "libcoz/heap", "libcoz/tally"),
+    ("libcoz/runtime", "libcoz/heap", "libcoz/tally", "libcoz/mpi"),
     ("launcher/base",),
     ("launcher/symbols", "launcher/profile"),
     ("launcher/injection", "launcher/counters", "launcher/analysis"),

@@ -144,6 +144,7 @@ void analyse_points(const profile::Profile& profile, const Runs& all, const Runs
     if (std::ranges::none_of(estimates.lags, [](const Lag& lag) { return lag.adds_to_gains(); }))
       result.slowed_by = slowed_by(series);
     result.sum = estimates.sum;
+    result.control = estimates.control;
     result.lags = std::move(estimates.lags);
     for (const Observation& observation : series) result.visits += observation.seen->work;
     const bool has_open_load = result.baseline_percentiles && is_open_load(series);

@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "analysis/joined.h"
+#include "analysis/relatives.h"
 #include "analysis/stalls.h"
 
 namespace causal::analysis {
@@ -117,7 +118,9 @@ Estimates estimate(const profile::Profile& profile, const Series& series, profil
     }
     return judged;
   };
+  const Relatives relatives(profile, series);
   const auto sped_up = [&](profile::TargetKind wanted) {
+    if (series.front().run->startup.ranks) return relatives.judge(wanted);
     if (wanted != kind) return judge_all(gather_evidence(profile, steady.series, baselines, wanted, {}));
     std::vector<Judgement> ranked = judge_all(evidence);
     rank(ranked);
@@ -132,7 +135,8 @@ Estimates estimate(const profile::Profile& profile, const Series& series, profil
   const std::optional<SlowdownModel> model = SlowdownModel::of(profile, series);
   std::vector<Judgement> ranked =
       model ? join_methods(profile, series, *model, kind, chains, doubts, sped_up, estimates) : sped_up(kind);
-  if (model) rank(ranked);
+  if (model || series.front().run->startup.ranks) rank(ranked);
+  estimates.control = relatives.control();
   for (Judgement& judgement : ranked) estimates.findings.push_back(std::move(judgement.finding));
   return estimates;
 }

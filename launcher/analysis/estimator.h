@@ -18,6 +18,7 @@ struct Estimates {
   std::optional<SumCheck> sum;     // Missing without slowdowns. If it fails, the findings do without them.
   std::vector<Lag> lags;
   std::optional<double> noise_of_pairs;  // By what share two slowdowns differ by chance.
+  std::optional<Control> control;
 };
 
 // What speeding up each target of this kind does to the point that `series` measured. A chain gets one finding.

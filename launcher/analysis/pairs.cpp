@@ -27,6 +27,7 @@ void add_pairs(const profile::Run& run, profile::PointId point, bool spells, std
   Pair open;
   for (const profile::Slowdown& slice : run.slowdowns) {
     const auto seen = std::ranges::find(slice.measurements, point, &profile::Measurement::point);
+    if (slice.role != profile::Slowdown::Role::kOfPair) continue;
     if (slice.is_spell != spells || slice.doublings < settled || seen == slice.measurements.end()) continue;
     const double rate = seen->work / seen->time;
     if (open.run == nullptr || open.slices[0]->block != slice.block) {

@@ -59,6 +59,14 @@ std::optional<Phase> find_phase(const Series& series, const std::string& point) 
       reached[pair.run].push_back({slice->start, slice->duration, held});
     }
   }
+  for (auto& [run, slices] : reached) {
+    for (const profile::Slowdown& slice : run->slowdowns) {
+      const auto seen = std::ranges::find(slice.measurements, series.front().seen->point, &profile::Measurement::point);
+      if (slice.role == profile::Slowdown::Role::kOfPair || seen == slice.measurements.end()) continue;
+      const Nanoseconds held(std::llround(as_double(slice.duration) * slice.dose / (1 + slice.dose)));
+      slices.push_back({slice.start, slice.duration, held});
+    }
+  }
   Phase phase{.start = Nanoseconds::max()};
   double within = 0;
   double all = 0;

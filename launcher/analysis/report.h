@@ -62,6 +62,7 @@ struct BySpeedups {
   Bounded slope;
   std::optional<double> slope_error;  // One standard deviation of its noise alone, also from a single experiment.
   Bounded gain;
+  bool is_relative = false;  // In a job, where all but the target is slowed in place of a virtual speedup.
 };
 
 // How a target's gain was checked by the other method.
@@ -103,6 +104,13 @@ struct Reason {
   std::optional<profile::Target> next_limit;
 };
 
+// What a target's time on one rank of a job, or on one group of ranks, adds to its slope.
+struct RankSlope {
+  std::string name;
+  Bounded slope;
+  double activity = 0;
+};
+
 struct RankedTarget : Finding {
   std::optional<Finding> before;
   bool untried_before = false;   // The baseline has this code, but no experiment on it.
@@ -110,6 +118,7 @@ struct RankedTarget : Finding {
   std::string same_as;           // The location of the target before it that stands for its chain, if another does.
   Tree callers;                  // Only of a leading line that is reached in several ways.
   std::optional<Reason> reason;  // Only of leaders and ties.
+  std::vector<RankSlope> ranks;  // Only of those, in a job. Largest first.
 };
 
 struct GoneTarget : Finding {
@@ -195,7 +204,7 @@ struct BudgetReport : profile::Spending {
 
 // Slowing every rank of a job by a factor must slow the job by as much, less the time that cannot be slowed.
 struct Control {
-  Bounded ratio;  // Of what it cost to what it should have.
+  Bounded ratio;  // Of what it cost to its dose.
   bool passes = true;
 };
 

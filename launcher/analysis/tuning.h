@@ -85,6 +85,15 @@ inline constexpr std::size_t kFewestForTie = 10;
 // A thread waits for a target if its waiting surely grows by this share of what the point loses.
 inline constexpr double kLeastWaiting = 0.1;
 
+// ---- Relative speedups ----
+
+// The share of a target's slices that is set aside at each end, since one stall of any rank stalls a whole job.
+inline constexpr double kTrimmedShare = 0.2;
+inline constexpr std::size_t kFewestRelatives = 4;
+// A control may miss by this share of its dose beyond its noise. One that cost 1.2 times its dose went with gains that
+// were within 3 points, and one that cost 1.6 times with gains that were 7 points off.
+inline constexpr double kMostMissedByControl = 0.2;
+
 // ---- Late effects ----
 
 // A thread keeps up if it surely takes less than this share of its holds out of its own work. Batching explains some.

@@ -1,6 +1,7 @@
 #include "analysis/waiters.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "analysis/slowdown_model.h"
 #include "analysis/tuning.h"
@@ -94,6 +95,24 @@ std::optional<TargetId> busiest_line(const std::string& thread, const Spread& ta
   return best;
 }
 
+// A job's threads are named "RANK:PROCESS:THREAD".
+std::vector<RankSlope> slopes_by_rank(const Spread& spread, const SlowdownModel& model, const Posterior& losses,
+                                      const profile::Profile& profile) {
+  std::map<std::string, Spread> spreads;
+  for (const auto& [part, activity] : spread) {
+    const std::optional<TargetId> thread = model.parts().all()[part].thread;
+    if (thread) spreads[profile[*thread].location.substr(0, profile[*thread].location.find(':'))][part] = activity;
+  }
+  std::vector<RankSlope> slopes;
+  for (const auto& [name, own] : spreads) {
+    const Estimate slope = model.slope(losses, own);
+    const double reach = std::hypot(slope.reach.value_or(1), tuning::kSlopeMismatch * slope.value);
+    slopes.push_back({name, {slope.value, Interval{slope.value - reach, slope.value + reach}}, activity_of(own)});
+  }
+  std::ranges::stable_sort(slopes, std::greater(), [](const RankSlope& one) { return one.slope.value; });
+  return slopes;
+}
+
 }  // namespace
 
 void find_waiters(PointReport& point, const profile::Profile& profile, const Series& series, TargetKind kind) {
@@ -113,8 +132,10 @@ void find_waiters(PointReport& point, const profile::Profile& profile, const Ser
   const std::map<TargetId, Spread> lines =
       kind == TargetKind::kLine ? spreads : model->parts().spreads(TargetKind::kLine);
   std::map<TargetId, Spread> threads = model->parts().spreads(TargetKind::kThread);
+  const auto losses = series.front().run->startup.ranks ? std::optional(model->fit_losses()) : std::nullopt;
   for (RankedTarget* target : wanted) {
     const Spread& spread = spreads[target->id];
+    if (losses) target->ranks = slopes_by_rank(spread, *model, *losses, profile);
     Reason& reason = target->reason.emplace();
     const std::optional<TargetId> thread = model->parts().main_thread_of(spread);
     if (thread) reason.thread = profile[*thread].location;

@@ -1,1 +1,1 @@
-launcher_component(commands local_run report page bench tlb split_lock heap)
+launcher_component(commands ranks report page bench tlb split_lock heap)

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "commands/commands.h"
+#include "commands/job.h"
 #include "commands/profiling.h"
 #include "run/local/launch.h"
 #include "run/local/point_chooser.h"
@@ -15,6 +16,11 @@ using namespace causal::run;
 process::Exit profile_program(const RunFlags& flags, const cli::Words& words) {
   const Options options = flags.options();
   const Program program = Program::named(words, "run");
+  if (is_rank_of_mpi_job(flags, program)) return {profile_rank(flags, program)};
+  if (flags.rank) {
+    throw Error("--rank is given outside an MPI job", "Start each rank under the profiler: mpirun -n 4 causal run --rank 1 --- ./app",
+                exit_status::kUsage);
+  }
   const Sampler sampler = choose_sampler(flags);
   LocalProgram subject(program, options, sampler.uses_perf);
   OpenProfile profile(flags, program.arguments, symbols::current_folder(), sampler);
@@ -53,6 +59,7 @@ cli::Command run() {
       .options = flags->all_options(),
       .examples = {"causal run --- ./app", "causal run --until-sure -p handle_request --- ./server",
                    "causal run --end-to-end --runs 50 --- ./tool input.txt",
+                   "mpirun -n 64 causal run --- ./app",
                    "causal run --fixed-line parse.c:120 --speedups 0,30,70 --- ./app"},
       .takes_program = true,
       .execute = [flags](const cli::Words& words) { return process::pass_on(profile_program(*flags, words)); },

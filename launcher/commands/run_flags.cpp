@@ -145,6 +145,7 @@ std::vector<cli::Option> RunFlags::all_options() {
       {"--together", "", "Speed up all the fixed targets at once, as one group.", &together},
       {"--called-from", "FUNCTION", "Speed up the fixed target only where it is reached through this function.",
        &called_from},
+      {"--rank", "N", "In an MPI job, speed up code on this rank alone (default: on all).", &rank},
       {"--fixed-speedup", "PERCENT", "Try only this speedup, against baselines.", &fixed_speedup},
       {"--speedups", "LIST", "Try only these speedups, as in 0,30,70.", &speedups},
   };
@@ -195,6 +196,8 @@ run::Options RunFlags::options() const {
   if (max_slowdown.value_or(100) < 100) options.budget = *max_slowdown / 100;
   if (end_to_end && options.budget)
     refuse("--end-to-end and --max-slowdown are both given", "Keep one of them: a whole run has no room for rests.");
+  if (rank.value_or(0) < 0) refuse(fmt::format("--rank {} is out of range", *rank), "Ranks are numbered from 0.");
+  if (rank) options.rank = static_cast<int>(std::min<std::int64_t>(*rank, INT32_MAX));
   options.longest_pause = parse_pause(max_pause);
   if (duration) options.time_limit = seconds_of("--duration", *duration, 1e-3);
   if (until_sure) options.precision = precision.value_or(kDefaultPrecision) / 100;

@@ -13,7 +13,7 @@ struct RunFlags {
   std::string speedups, called_from, max_pause;
   std::string sampler = "auto";
   std::optional<double> fixed_speedup, duration, warmup, precision, max_slowdown;
-  std::optional<std::int64_t> runs;
+  std::optional<std::int64_t> runs, rank;
   bool together = false;
   bool end_to_end = false;
   bool until_sure = false;

@@ -63,8 +63,8 @@ Preload::~Preload() {
   if (!link_folder_.empty()) fs::remove_all(link_folder_, ignored);
 }
 
-std::vector<std::string> Preload::settings(const symbols::Executable& executable) const {
-  std::vector<std::string> settings{prepended("LD_PRELOAD", path_)};
+std::vector<std::string> Preload::settings(const symbols::Executable& executable, const Preload* second) const {
+  std::vector<std::string> settings{prepended("LD_PRELOAD", second != nullptr ? path_ + ':' + second->path_ : path_)};
   // A shared AddressSanitizer refuses to start behind another library, although ours passes every call on. The
   // library's own default says the same, but a program that defines __asan_default_options hides that one.
   const auto is_asan = [](const std::string& name) { return name.find("asan") != std::string::npos; };

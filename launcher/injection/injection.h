@@ -26,8 +26,8 @@ class Preload {
   Preload(const Preload&) = delete;
   Preload& operator=(const Preload&) = delete;
 
-  // The settings that load it ahead of the user's own preloads.
-  std::vector<std::string> settings(const symbols::Executable& executable) const;
+  // The settings that load it, and then the second, ahead of the user's own preloads.
+  std::vector<std::string> settings(const symbols::Executable& executable, const Preload* second = nullptr) const;
 
  private:
   std::string path_;

@@ -65,6 +65,8 @@ struct Slowdown {
   Nanoseconds duration{};
   std::uint32_t block = 0;
   int doublings = 0;
+  // A control slows everything. A relative speedup slows all but its first target, and is held against its control.
+  enum class Role { kOfPair, kControl, kRelative } role = Role::kOfPair;
   std::vector<Measurement> measurements;  // Of throughput only.
   // These three are shares of the duration, summed over threads.
   double held = 0;

@@ -50,6 +50,8 @@ std::optional<Slowdown> SlowdownReader::read(const ParsedRecord& record,
                     .duration = Nanoseconds(std::llround(number_in(record, "duration"))),
                     .block = static_cast<std::uint32_t>(std::min(number_in(record, "block"), 4e9)),
                     .doublings = static_cast<int>(std::min(number_in(record, "doublings"), 64.0))};
+  if (record.has("control")) slowdown.role = Slowdown::Role::kControl;
+  if (record.has("relative")) slowdown.role = Slowdown::Role::kRelative;
   const std::vector<std::string> names = record.texts("names");
   const std::vector<double> visits = record.numbers("visits");
   const std::vector<double> spans = record.numbers("spans");
@@ -61,6 +63,7 @@ std::optional<Slowdown> SlowdownReader::read(const ParsedRecord& record,
     if (target == targets_.end()) return std::nullopt;
     slowdown.pattern.push_back({target->second, number > 0});
   }
+  if (slowdown.role != Slowdown::Role::kOfPair && slowdown.pattern.empty()) return std::nullopt;
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (visits[i] < 1 || visits[i] > kLargestNumber || spans[i] < 1 || spans[i] > kLargestNumber) return std::nullopt;
     slowdown.measurements.push_back({point_named(names[i]), visits[i], spans[i]});

@@ -207,6 +207,8 @@ void Writer::write(const Slowdown& slowdown, Mark mark, const Profile& profile) 
   state_->append(lines + state_->aside([&](RecordBuilder& record) {
     record.real("slowdown", slowdown.dose).text("mark", name_of(mark)).integer("block", slowdown.block);
     if (slowdown.is_spell) record.integer("spell", 1);
+    if (slowdown.role != Slowdown::Role::kOfPair)
+      record.integer(slowdown.role == Slowdown::Role::kControl ? "control" : "relative", 1);
     if (slowdown.doublings > 0) record.integer("doublings", slowdown.doublings);
     record.integer("start", slowdown.start.count()).integer("duration", slowdown.duration.count());
     record.integers("pattern", pattern).integer("held", time_of(slowdown.held));

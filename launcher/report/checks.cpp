@@ -1,6 +1,7 @@
 #include "report/checks.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace causal::report {
 namespace {
@@ -54,7 +55,35 @@ std::string lag_sentence(const Lag& lag) {
       lag.adds_to_gains() ? "That is likely, and the gains allow for it." : "Its intervals allow for that.");
 }
 
+std::string ranks_sentence(const std::vector<analysis::RankSlope>& ranks, const std::string& subject) {
+  constexpr std::size_t kMostNamed = 4;
+  constexpr double kMostOfSlope = 0.7;
+  if (ranks.size() == 1) return fmt::format("{} runs on {} alone.", subject, ranks.front().name);
+  double whole = 0;
+  for (const analysis::RankSlope& rank : ranks) whole += rank.slope.value;
+  double named = 0;
+  std::vector<std::string> names;
+  for (const analysis::RankSlope& rank : ranks) {
+    if (names.size() == kMostNamed || !rank.slope.interval || rank.slope.interval->low <= 0) break;
+    named += rank.slope.value;
+    names.push_back(fmt::format("{} (slope {})", rank.name, gain_text(rank.slope)));
+  }
+  if (names.empty() || named < kMostOfSlope * whole)
+    return subject + " must be faster on all the ranks that run it: no few of them stand out.";
+  return fmt::format("{} gains on {}.", subject, fmt::join(names, " and "));
+}
+
 }  // namespace
+
+void print_ranks(Layout& layout, const analysis::PointReport& point, const std::vector<std::size_t>& rows,
+                 const ShortNames& names) {
+  std::size_t said = 0;
+  for (const std::size_t row : rows) {
+    const analysis::RankedTarget& target = point.targets[row];
+    if (target.ranks.empty() || target.verdict != analysis::Verdict::kGain || said++ >= kMostReasons) continue;
+    layout.paragraph(ranks_sentence(target.ranks, subject_of(target.target, names)));
+  }
+}
 
 Cell check_cell(const analysis::Finding& finding) {
   if (!finding.doubt.empty() || (finding.check == Check::kAtMost && finding.verdict == analysis::Verdict::kNoGain))
@@ -71,8 +100,8 @@ Cell check_cell(const analysis::Finding& finding) {
 void print_check(Layout& layout, const analysis::Finding& finding) {
   if (!finding.slowdown) return;
   if (!finding.speedups || finding.check == Check::kNone) return layout.paragraph("That is not confirmed.");
-  const std::string both = fmt::format("really slowing it says {}, and virtual speedups say {}",
-                                       gain_text(by_slope(finding)), gain_text(finding.speedups->gain));
+  const std::string both = fmt::format("really slowing it says {}, and {} {}", gain_text(by_slope(finding)),
+                                       finding.speedups->is_relative ? "slowing all the rest says" : "virtual speedups say", gain_text(finding.speedups->gain));
   if (finding.check == Check::kConfirmed) return layout.paragraph(fmt::format("Confirmed: {}.", both));
   layout.paragraph(fmt::format("Not confirmed: {}. {}", both,
                                finding.check == Check::kDisputed
@@ -115,10 +144,11 @@ void print_whole(Layout& layout, const analysis::PointReport& point) {
   if (point.sum && !point.sum->passes) {
     layout.paragraph(
         fmt::format("The slopes from real slowdowns add up to {}, and not to 100%, so their verdicts are "
-                    "withheld. What is shown is from virtual speedups alone, and is not confirmed.",
-                    gain_text(point.sum->sum)));
+                    "withheld. What is shown is from {} alone, and is not confirmed.",
+                    gain_text(point.sum->sum), point.control ? "slowing all the rest" : "virtual speedups"));
   }
   std::string text = point.sum && point.sum->passes ? "All slopes add up to " + gain_text(point.sum->sum) + ". " : "";
+  if (point.control) text += "Slowing every rank cost " + gain_text(point.control->ratio) + " of its dose. ";
   if (point.slowed_by && !point.budget) text += "The experiments cost the program " + percent(*point.slowed_by) + " of its speed.";
   if (!text.empty()) layout.paragraph(text, Tone::kFaint);
 }

@@ -17,6 +17,9 @@ void print_reasons(Layout& layout, const analysis::PointReport& point, const std
                    const ShortNames& names);
 
 // The sum of the slopes, late effects, and what the experiments cost.
+// Which ranks of a job the leaders' gains come from.
+void print_ranks(Layout& layout, const analysis::PointReport& point, const std::vector<std::size_t>& rows,
+                 const ShortNames& names);
 void print_whole(Layout& layout, const analysis::PointReport& point);
 
 }  // namespace causal::report

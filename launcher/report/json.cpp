@@ -131,6 +131,12 @@ Json lag(const analysis::Lag& entry) {
   return object;
 }
 
+Json rank_slope(const analysis::RankSlope& rank) {
+  Json object{{"name", rank.name}, {"activity", number(rank.activity)}};
+  add_bounded(object, "slope", "slope_", rank.slope);
+  return object;
+}
+
 Json ranked(const analysis::RankedTarget& target, const analysis::PointReport& point) {
   Json object = finding(target);
   if (point.phase) object["whole_run_gain"] = number(target.best_gain.value * point.phase->share);
@@ -138,6 +144,7 @@ Json ranked(const analysis::RankedTarget& target, const analysis::PointReport& p
   if (!target.same_as.empty()) object["same_as"] = target.same_as;
   if (!target.callers.empty()) object["callers"] = list(target.callers, tree_row);
   if (target.reason) object["reason"] = reason(*target.reason);
+  if (!target.ranks.empty()) object["ranks"] = list(target.ranks, rank_slope);
   if (target.before) object["before"] = finding(*target.before);
   if (target.untried_before) object["untried_before"] = true;
   return object;

@@ -134,6 +134,7 @@ class Printer {
           Tone::kFaint);
     }
     layout_.blank_line();
+    print_ranks(layout_, point, rows, names_);
     print_reasons(layout_, point, rows, names_);
     print_whole(layout_, point);
     print_budget(layout_, point);

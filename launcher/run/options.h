@@ -47,6 +47,8 @@ struct Options {
   std::optional<double> precision;  // If given, the run ends once its leaders are known this well.
   std::optional<double> budget;     // The share of its throughput that the program may lose over any ten seconds.
   std::optional<Duration> longest_pause;
+  bool is_job = false;      // Each rank's threads are targets of their own.
+  std::optional<int> rank;  // The only one of a job whose code is a target.
 
   // Real slowdowns search among the targets that stacks tell apart, unless the user chose the experiments.
   bool slows() const;

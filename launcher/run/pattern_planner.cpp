@@ -68,19 +68,24 @@ std::vector<TargetId> PatternPlanner::leaders(const std::string& point, TargetKi
 }
 
 Pattern PatternPlanner::plan(const std::string& point, const Pattern& spell) {
-  const std::vector<TargetId> threads = leaders(point, TargetKind::kThread, tuning::kMostSlowedThreads);
+  const std::vector<TargetId> threads = leaders(point, TargetKind::kThread, options_.is_job ? tuning::kMostSlowedRanks : tuning::kMostSlowedThreads);
   std::vector<TargetId> targets;
-  if (++pairs_ > (threads.size() > 1 ? tuning::kPairsOfThreadsFirst : 1) && !toss(tuning::kShareOfThreadPatterns)) {
+  if (++pairs_ > (threads.size() > 1 ? tuning::kPairsOfThreadsFirst : 1) &&
+      !toss(options_.is_job ? tuning::kShareOfRankPatterns : tuning::kShareOfThreadPatterns)) {
     const bool by_call = options_.has_kind(TargetKind::kCall) &&
                          (!options_.has_kind(TargetKind::kLine) || toss(tuning::kShareOfCallPatterns));
-    const std::size_t room = protocol::Slice::kMostTargets - threads.size() - spell.size();
+    const std::size_t room =
+        protocol::Slice::kMostTargets - std::min(threads.size(), tuning::kMostSlowedThreads) - spell.size();
     targets = by_call ? leaders(point, TargetKind::kCall, std::min(room, tuning::kMostSlowedCalls))
                       : leaders(point, TargetKind::kLine, room);
   }
-  targets.insert(targets.end(), threads.begin(), threads.end());
   Pattern pattern;
-  pattern.reserve(targets.size());
+  pattern.reserve(targets.size() + threads.size());
   for (const TargetId target : targets) pattern.push_back({target, toss()});
+  // Ranks wait for the slowest, so any half of them costs as much as all. That must not blur what the lines cost.
+  const bool has_one_choice = options_.is_job && !targets.empty();
+  for (const TargetId thread : threads)
+    pattern.push_back({thread, has_one_choice && pattern.size() > targets.size() ? pattern.back().is_slowed : toss()});
   return pattern;
 }
 

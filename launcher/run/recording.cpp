@@ -32,8 +32,10 @@ void keep(std::vector<Slice>& slices, Slice slice, std::size_t most) {
 
 }  // namespace
 
-Recording::Recording(profile::Writer& writer, const Targets& targets)
-    : writer_(writer), targets_(targets), stacks_(profile_.runs.emplace_back().stacks) {}
+Recording::Recording(profile::Writer& writer, const Targets& targets, bool is_job)
+    : writer_(writer), targets_(targets), stacks_(profile_.runs.emplace_back().stacks) {
+  if (is_job) run().startup.ranks = 0;  // The estimator asks only whether there are any.
+}
 
 Recording::Tally& Recording::tally(TargetId target) {
   tallies_.resize(targets_.size());
@@ -166,7 +168,7 @@ void Recording::write(profile::Slowdown slowdown, const std::vector<profile::Thr
     slowdown.measurements.push_back({point_named(point.name, profile::PointKind::kThroughput),
                                      static_cast<double>(point.visits), ratio(point.span, 1ns)});
   }
-  if (!slowdown.is_spell && slice_time_ > 0ns) {
+  if (!slowdown.is_spell && slowdown.role == profile::Slowdown::Role::kOfPair && slice_time_ > 0ns) {
     slowdown.waiting = waits_.shares(slice_time_);
     for (const TargetId target : in_slice_) {
       if (targets_[target].kind == profile::TargetKind::kThread ||

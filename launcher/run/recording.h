@@ -11,7 +11,7 @@ namespace causal::run {
 
 class Recording {
  public:
-  Recording(profile::Writer& writer, const Targets& targets);
+  Recording(profile::Writer& writer, const Targets& targets, bool is_job = false);
 
   void add(const News& news, Duration elapsed);
   // Time in which nothing was sampled.

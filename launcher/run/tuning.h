@@ -117,6 +117,21 @@ inline constexpr double kMostStopped = 0.85;
 // An overrun halves that share, and each later experiment adds this much.
 inline constexpr double kRecovery = 0.005;
 
+// ---- Jobs ----
+
+// Threads of ranks in one pattern, and the share of the pairs that slow whole ranks.
+inline constexpr std::size_t kMostSlowedRanks = 128;
+inline constexpr double kShareOfRankPatterns = 0.4;
+// An order reaches the ranks at different times, which a lead-in must cover. It grows with the run, up to the second.
+inline constexpr Duration kShortestJobLeadIn = 10ms;
+inline constexpr Duration kLongestJobLeadIn = 100ms;
+// Relative speedups take 1 / (1 - speedup) times as long, and magnify whatever is not slowed by as much.
+inline constexpr double kRelativeSpeedups[] = {0.3, 0.5, 0.7};
+inline constexpr double kLargestRelativeSpeedup = 0.9;
+// The share of a job's time that pairs get: in a search, and where the user has chosen the experiments.
+inline constexpr double kShareOfJobPairs = 0.4;
+inline constexpr double kShareOfFixedJobPairs = 0.15;
+
 // ---- Budgets, and load from outside ----
 
 // The share of its speed that a busy program is taken to lose to sampling alone. The corpus loses 4 to 10%.

@@ -153,7 +153,7 @@ Duration Account::debt_with_forecast() {
 
 void Account::end_pause(Duration overpaid) {
   activity_ = Activity::kRunning;
-  paid_ = std::max(paid_ - overpaid, terms_.forgiven);
+  paid_ = std::max(paid_ - overpaid, std::min(paid_, terms_.forgiven));  // What is left of a hold stays owed.
 }
 
 void Account::begin_call(Site site, bool outside_wait_expected) {

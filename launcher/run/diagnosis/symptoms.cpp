@@ -134,7 +134,8 @@ void add_unpaused_work(const Facts& facts, Notes& notes) {
   if (facts.is_rank_of_larger_job) {
     notes.push_back(
         {"ranks", "this is one rank of a larger job, whose other ranks do not pause with it",
-         "Verdicts are withheld. Profile a small instance on one machine, with `causal run --- mpirun ...`."});
+         "Verdicts are withheld. Ranks are profiled as one job only if they use MPI as a shared library, and not with "
+         "--end-to-end, --runs or --prepare."});
   }
   if (facts.uses_gpu) {
     notes.push_back({"gpu", "the program uses a GPU",

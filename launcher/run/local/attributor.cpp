@@ -8,7 +8,7 @@ namespace {
 using protocol::CodeAddress;
 using protocol::StackKind;
 
-bool is_runtime(std::string_view binary) { return binary.ends_with("/libcoz.so"); }
+bool is_runtime(std::string_view binary) { return binary.ends_with("/libcoz.so") || binary.ends_with("/libcausal-mpi.so"); }
 
 }  // namespace
 

@@ -9,12 +9,15 @@ namespace causal::run {
 
 class InjectedLaunch {
  public:
-  InjectedLaunch(const Program& program, const Options& options, LocalProgram& subject, Monitor& monitor);
+  // `companion` is a second library to preload.
+  InjectedLaunch(const Program& program, const Options& options, LocalProgram& subject, Monitor& monitor,
+                 const std::optional<std::filesystem::path>& companion = std::nullopt);
 
   const process::Launch& get() const { return launch_; }
 
  private:
   injection::Preload preload_{installed_file("lib/libcoz.so")};
+  std::optional<injection::Preload> companion_;
   process::Launch launch_;
 };
 

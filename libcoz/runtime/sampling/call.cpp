@@ -107,7 +107,8 @@ void EndedCall::charge(Duration time, WaitClass wait) {
 void EndedCall::sample_wait_for_peer() {
   Thread& thread = guard_.thread;
   const delay::Account& account = guard_.account;
-  if (!account.terms().slows()) return;
+  // In a job, the slowdown may be another rank's.
+  if (!account.terms().slows() && process.ledger->job_card.state.load() == protocol::JobCard::kUnused) return;
   thread.unsampled_waits += std::min(time_.blocked, account.accounted_until() - account.terms().start);
   if (thread.unsampled_waits < scaled(sampling_period(thread), 0.5 + thread.next_random()) ||
       account.accounted_until() < process.last_wait_sample.get() + tuning::kLeastTimePerWaitSample)

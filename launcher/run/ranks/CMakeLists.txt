@@ -1,0 +1,1 @@
+launcher_component(ranks local_run)
