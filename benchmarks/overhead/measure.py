@@ -46,6 +46,21 @@ def compare(profilers: Sequence[str], rounds: int, folder: str) -> None:
         print(f"{name:10}", *cells, flush=True)
 
 
+def compare_dormant(causal: str, rounds: int, folder: str) -> None:
+    """The cost is small beside the machine's noise, so the order changes in each round, and the median has an interval."""
+    for name in ("compute", "locks", "writes", "threads"):
+        plain, costs = PROGRAMS[name], []
+        for number in range(rounds):
+            commands = [plain, [causal, "serve", "---", *plain]]
+            times = {len(command): seconds(command, folder) for command in commands[:: 1 if number % 2 else -1]}
+            costs.append(100 * (times[len(commands[1])] / times[len(plain)] - 1))
+        costs.sort()
+        beyond = max(round(rounds / 2 - rounds**0.5), 0)  # So many lie to each side of a median's 95% interval.
+        print(
+            f"{name:10} {statistics.median(costs):6.2f}% ({costs[beyond]:.2f} to {costs[-1 - beyond]:.2f})", flush=True
+        )
+
+
 def watch_launcher(causal: str, load: str, duration: float, folder: str) -> None:
     command = [causal, "run", "--duration", str(duration + 1), "---", "./costs", load]
     launcher = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
@@ -62,6 +77,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("causal", type=Path, help="path of `causal`")
     parser.add_argument("--coz", action="store_true", help="put Debian's Coz beside ours")
+    parser.add_argument("--dormant", action="store_true", help="time `causal serve` alone, with nothing attached")
     parser.add_argument("--rounds", type=int, default=15)
     parser.add_argument("--watch", type=float, default=60, help="seconds for which to watch the launcher")
     parser.add_argument("--light", action="store_true", help="watch it over a program that mostly sleeps")
@@ -70,6 +86,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         flags = ["-std=c++20", "-O2", "-gdwarf-3", "-pthread", f"-I{causal.parent.parent / 'include'}"]
         subprocess.run(["g++", *flags, HERE / "costs.cpp", "-o", "costs"], cwd=folder, check=True)
+        if options.dormant:
+            return compare_dormant(str(causal), options.rounds, folder)
         if options.rounds > 0:
             compare([str(causal), *(["coz"] if options.coz else [])], options.rounds, folder)
         if options.watch > 0:

@@ -17,17 +17,15 @@ fi
 
 count=$1 delay=$2
 mount -t tmpfs none /run
-ip link set lo up
 ip link add hub type bridge
-ip address add 10.9.0.1/24 dev hub
 ip link set hub up
-for number in $(seq 2 "$count"); do
+for number in $(seq "$count"); do
   ip netns add "host$number"
   ip link add "link$number" type veth peer name eth0 netns "host$number"
   ip -n "host$number" address add "10.9.0.$number/24" dev eth0
   for device in lo eth0; do ip -n "host$number" link set "$device" up; done
   ip link set "link$number" master hub up
-  [[ $delay != none ]] || continue
+  [[ $delay != none && $number != 1 ]] || continue
   ip link add "near$number" type bridge
   for tap in a b; do ip tuntap add "$tap$number" mode tap; done
   ip link set "near$number" up
@@ -37,7 +35,7 @@ for number in $(seq 2 "$count"); do
   # The wire must not wait for a processor that a rank is polling on.
   chrt --fifo 1 vde_switch --daemon --hub --tap "a$number" --sock "/run/switch$number" </dev/null
   sleep infinity | chrt --fifo 1 wirefilter -v "/run/switch$number:tap://b$number" -d "$delay" >/run/wire.log 2>&1 &
-  ping -q -c 1 -w 10 "10.9.0.$number" >/dev/null
+  ip netns exec host1 ping -q -c 1 -w 10 "10.9.0.$number" >/dev/null
 done
 
 script=$(realpath "$0")
@@ -45,4 +43,4 @@ export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_plm_rs
 export OMPI_MCA_plm_rsh_no_tree_spawn=1 OMPI_MCA_btl=self,tcp OMPI_MCA_pml=ob1 OMPI_MCA_btl_tcp_if_include=10.9.0.0/24
 export OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_rtc=^hwloc
 export HYDRA_LAUNCHER=rsh HYDRA_LAUNCHER_EXEC=$script UCX_TLS=self,tcp
-"${@:3}"
+ip netns exec host1 "${@:3}"

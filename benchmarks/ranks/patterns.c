@@ -73,10 +73,12 @@ static void take_processor(int number) {
 // The first rank hands out tasks, and sleeps between its looks for requests. Each worker counts its own tasks.
 static void workers(int rank, int ranks) {
   long must_end = 0;
+  // On a host of its own, the first rank would not wait for a worker's time slice to end.
+  if (rank == 0) sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){.sched_priority = 1});
   for (int working = ranks - 1; rank == 0 && working > 0; working -= (int)must_end) {
     MPI_Status asked;
     for (int is_there = 0; MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &is_there, &asked), !is_there;)
-      usleep(50);
+      usleep(250);
     MPI_Recv(NULL, 0, MPI_INT, asked.MPI_SOURCE, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     WORK(200);
     must_end = board->must_end;

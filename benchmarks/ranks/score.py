@@ -68,7 +68,9 @@ def real_gains(board: memoryview, seconds: float) -> list[float]:
 
 def round_trip(delay: str) -> str:
     command = [str(HERE / "hosts.sh"), "2", delay, "ping", "-q", "-c", "100", "-i", "0.01", "10.9.0.2"]
-    return re.findall(r"= [\d.]+/([\d.]+)/", subprocess.run(command, capture_output=True, text=True, check=True).stdout)[0]
+    return re.findall(
+        r"= [\d.]+/([\d.]+)/", subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    )[0]
 
 
 def prediction(pattern: str, causal: Path, folder: Path) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -108,7 +110,9 @@ def main() -> int:
     errors = []
     with tempfile.TemporaryDirectory() as folder:
         include = f"-I{options.causal.parent.parent / 'include'}"
-        subprocess.run(["mpicc.openmpi", "-O2", "-g", include, HERE / "patterns.c", "-o", "patterns"], cwd=folder, check=True)
+        subprocess.run(
+            ["mpicc.openmpi", "-O2", "-g", include, HERE / "patterns.c", "-o", "patterns"], cwd=folder, check=True
+        )
         for delay in options.delay or DELAYS:
             titles = " ".join(f"{f'real@{s}':>8} {f'said@{s}':>8}" for s in SPEEDUPS)
             print(f"round trip {round_trip(delay)} ms\n{'':10} {titles} {'error':>7} {'sum':>7} {'control':>7}")

@@ -27,9 +27,9 @@ class Build:
 
     def __init__(self, source: Source, work: Path) -> None:
         self.source = source
-        self.folder = work / "sources" / source.package
+        self.folder = work / "sources" / (source.package + source.variant)
         self._archive = work / "archives" / source.archive
-        self._log = work / "sources" / f"{source.package}.log"
+        self._log = work / "sources" / f"{self.folder.name}.log"
 
     def _all_edits(self) -> list[tuple[Edit, int | None]]:
         edits: list[tuple[Edit, int | None]] = [(e, None) for program in sharing(self.source) for e in program.edits]

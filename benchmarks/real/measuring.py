@@ -93,7 +93,7 @@ def measure_cost(program: Program, work: Path, seconds: float, profiler: Profile
     cost = results.read(Cost, profiler.label)
     if cost is None or cost.profiler != identity:
         cost = Cost(results.setup, identity)
-    if has_enough(cost, seconds):
+    if has_enough(cost, seconds) or program.ranks > 1:  # Stopping mpirun does not stop its ranks.
         return
     warming: list[str | Path] = [profiler.binary, "run", "--warmup", "3600", "---"]
     with running(program, work, seconds + 30, around_load=warming) as profiled:
@@ -140,14 +140,14 @@ def record(program: Program, work: Path, seconds: float, profiler: Profiler) -> 
     profile.parent.mkdir(parents=True, exist_ok=True)
     command: list[str | Path] = [profiler.binary, "run", "-o", profile, "---"]
     # Coz follows no child, so it starts the program itself, and a client stays outside.
-    around_load, around_program = ([], command) if profiler.is_coz else (command, [])
+    around_load, around_program = ([], command) if profiler.is_coz or program.ranks > 1 else (command, [])
     run, before = Run(results.setup, identity, seconds), plain_rate(program, work)
     try:
         with running(program, work, seconds, around_load=around_load, around_program=around_program) as copy:
             run.rate = watch(copy, program.timing, seconds)
             status = copy.finish()
             profile.with_name("log").write_text(copy.output())
-            if status != 0:
+            if status is None or (status != 0 and program.ranks == 1):  # mpirun fails when a rank ends so abruptly.
                 run.failure = "it did not end when asked" if status is None else f"it ended with status {status}"
     except CorpusError as error:  # The program runs alone, so this is the profiler's doing, and is scored.
         run.failure = str(error)

@@ -8,7 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from results import Cost, Gains, Results, Run
-from scoring import EMPTY_REPORT, PlaceScore, ProgramScore, gain, gives_intervals, predict, real_gains, verdict_share
+from scoring import (
+    EMPTY_REPORT,
+    PlaceScore,
+    ProgramScore,
+    gain,
+    gives_intervals,
+    predict,
+    real_gains,
+    targets_of,
+    verdict_share,
+)
 from subject import CorpusError, Program
 
 
@@ -22,13 +32,24 @@ def report_of(causal: Path, profile: Path, kind: str) -> Mapping[str, Any]:
     return dict(json.loads(done.stdout))
 
 
+def cut_to(speedup: float, report: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Scales down the gains that are stated for a larger speedup than the real one."""
+    for target in targets_of(report):
+        for name in ("best_gain", "best_gain_low", "best_gain_high"):
+            if target[name] is not None and target["best_speedup"] > speedup:
+                target[name] *= speedup / target["best_speedup"]
+    return report
+
+
 def replay(program: Program, work: Path, label: str, causal: Path) -> ProgramScore | None:
     """None unless both the real gains and the recording are kept."""
     results = Results(program, work)
     gains, run, cost = results.read(Gains), results.read(Run, label), results.read(Cost, label)
     if gains is None or run is None or not gives_intervals(gains.blocks):
         return None
-    report, calls = (report_of(causal, results.profile(label), kind) for kind in ("line", "call"))
+    report, calls = (
+        cut_to(program.speedup, report_of(causal, results.profile(label), kind)) for kind in ("line", "call")
+    )
     places = [
         PlaceScore(place.name, place.nature, locations, real, predict(report, locations, calls))
         for place, locations, real in zip(program.places, gains.locations, real_gains(gains.blocks), strict=True)

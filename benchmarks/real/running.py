@@ -27,6 +27,8 @@ def free_port() -> int:
 
 def load_script(program: Program) -> str:
     """Its arguments are a command to put in front of the program alone."""
+    if program.ranks > 1:
+        return f'exec mpirun.openmpi --allow-run-as-root -n {program.ranks} "$@" {program.command}'
     if not program.client:
         return f'exec "$@" {program.command}'
     # Server and client have a processor each, or the kernel moves them about, and the rate with them.
@@ -80,9 +82,10 @@ class Copy:
         return (self._folder / "log").read_text(errors="replace")
 
     def remove(self, removed: Place | None) -> None:
-        """Takes this place away, and puts every other back."""
+        """Takes this place away, as far as the program's speedup goes, and puts every other back."""
         numbers = switches(self._program.source)
-        self._board.set_sizes({numbers[place]: place.size for place in self._program.places if place != removed})
+        left = {place: 1 - self._program.speedup if place == removed else 1 for place in self._program.places}
+        self._board.set_sizes({numbers[place]: round(place.size * share) for place, share in left.items()})
 
     def reading(self) -> tuple[float, int]:
         """The time, and the visits so far."""
@@ -117,6 +120,7 @@ class Copy:
         return None
 
     def kill(self) -> None:
+        self._board.ask_to_end()  # MPI's ranks are in groups of their own.
         self.send(signal.SIGKILL)
         self._process.wait()
 

@@ -65,7 +65,7 @@ class Prediction:
     is_partial: bool = False  # Some line has no figure, or was never tried at a full speedup.
 
 
-def targets_of(report: Mapping[str, Any]) -> list[Mapping[str, Any]]:
+def targets_of(report: Mapping[str, Any]) -> list[dict[str, Any]]:
     return [target for point in report["points"] if point["name"] == POINT for target in point["targets"]]
 
 

@@ -1,6 +1,6 @@
 """What describes a program of the corpus: its source, its load, and the places whose removal is measured."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 
@@ -101,6 +101,7 @@ class Source:
     sha256: str
     configure: str
     make: str
+    variant: str = field(default="", repr=False)  # Tells the folders of two builds of one package apart.
 
 
 @dataclass(frozen=True)
@@ -134,3 +135,9 @@ class Program:
     prepare: str = ""
     timing: Slices | Rounds = Slices()
     is_held_out: bool = False
+    ranks: int = field(default=1, repr=False)  # With several, mpirun starts the command.
+
+    @property
+    def speedup(self) -> float:
+        """By how much a place is made faster. The curves of an MPI job end at 70%."""
+        return 1 if self.ranks == 1 else 0.7

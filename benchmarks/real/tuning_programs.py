@@ -1,5 +1,7 @@
 """The programs of the corpus on which rules and constants may be chosen. docs/corpus.md describes them."""
 
+from dataclasses import replace
+
 from subject import ONLY_UNCHANGED, Anchor, Change, Edit, Plant, Program, Rounds, Slices, Source, progress_after
 
 SQLITE = Program(
@@ -272,4 +274,33 @@ SUNDIALS = Program(
     command='"$BUILT/heat" 2',
 )
 
-TUNING = (SQLITE, MEMCACHED, XZ, LEVELDB_FILL, LEVELDB_READ, REDIS, LUA, LIGHTTPD, X264, SUNDIALS)
+HEAT_2D = "examples/arkode/CXX_parallel/ark_heat2D_p.cpp"
+EXCHANGE = Anchor(HEAT_2D, "static int f(", "UserData *udata = (UserData *) user_data;")
+SUNDIALS_MPI = Program(
+    name="sundials-mpi",
+    source=replace(
+        SUNDIALS.source,
+        variant="-mpi",
+        configure="""cmake -B build -G "Unix Makefiles" -DCMAKE_C_FLAGS="$FLAGS" -DENABLE_MPI=ON \\
+            -DMPI_C_COMPILER=mpicc.openmpi -DEXAMPLES_ENABLE_C=OFF \\
+            -DBUILD_{SHARED_LIBS,CVODE,CVODES,IDA,IDAS,KINSOL}=OFF""",
+        make=f"""make -C build sundials_arkode_static sundials_nvecparallel_static
+            mpicxx.openmpi $FLAGS -Iinclude -Ibuild/include {HEAT_2D} "$PLANT" \\
+                build/src/{{arkode,nvector/parallel}}/*.a -o heat""",
+    ),
+    edits=(
+        Edit(
+            Anchor(HEAT_2D, "static int PSolve(", "N_VProd(udata->d, r, z);"),
+            "{old}\nif (udata->myid_c == 0) PLANT_PROGRESS;\n",
+        ),
+    ),
+    places=(
+        Plant("the slower rank, which levels off", "loop", 400000, EXCHANGE, only_if="udata->myid_c == 1"),
+        Plant("the faster rank, off the path", "misses", 1000, EXCHANGE, only_if="udata->myid_c == 0"),
+        Plant("both ranks, between reductions", "calls", 400, Anchor(HEAT_2D, "static int PSolve(", "user_data;")),
+    ),
+    command='"$BUILT/heat" --np 2 1 --mesh 256 256 --tf 1e4 --fixedstep 1e-3 --maxsteps 2000000000 --output 0',
+    ranks=2,
+)
+
+TUNING = (SQLITE, MEMCACHED, XZ, LEVELDB_FILL, LEVELDB_READ, REDIS, LUA, LIGHTTPD, X264, SUNDIALS, SUNDIALS_MPI)

@@ -32,7 +32,7 @@ constexpr auto kRules = std::to_array<DoubtRule>({
     {"unknown-rate", "it is not known yet whether the load would follow a faster program", kWithholdsGains},
     {"control", "slowing all the ranks did not cost what it should", kWithholds},
     {"too-long", "some calls outlast --max-pause, and could not be slowed in full", kWithholds},  // Of their targets.
-    {"late", "a thread that is always at work may matter only seconds later", kWithholds},  // Of its own targets.
+    {"late", "a thread that is always at work may matter only seconds later", kWithholds},        // Of its own targets.
     {"overtaken",
      "the percentiles, since requests overtook each other",
      kWithholdsPercentiles,
@@ -47,6 +47,7 @@ constexpr auto kRules = std::to_array<DoubtRule>({
     {"spinning", "threads spin for less than a sample at a time", kWidens, {0.02}, {0.01, 0.1}},
     {"queued", "more threads were ready than there are processors", kWidens, {0.02}, {0.01, 0.05}},
     {"packed", "the kernel packed threads onto few processors", kWidens, {0.01, 0.3}, {0.01, 1.3}, 0.3},
+    {"crowded", "ranks waited for a processor", kWidens, {0.01, 0.7}, {0.01, 0.7}, 0.7, kAll, true},
     {"unsettled", "queues did not settle", kWidens, {}, {0.01, 0.2}, 0.2},
     {"slow-samples", "interrupts were slow", kWidens, {}, {0.01, 0.1}, 0.1},
     {"paced-latency", "requests arrive on a real-time schedule", kWidens, {0.025}, {0.01, 0.5}, 0, kNamedLatencies},

@@ -103,8 +103,10 @@ Curve Relatives::curve_of(const ByDose& savings) const {
     const Estimate saving = trimmed_mean(shares);
     const double scale = std::min(factor.value / (1 + dose), 1.0);
     std::optional<double> reach;
-    if (saving.reach && factor.reach) reach = std::hypot(*saving.reach * scale, saving.value * *factor.reach / (1 + dose));
-    curve.push_back({std::round(1000 * dose / (1 + dose)) / 1000, with_interval(saving.value * scale, reach), shares.size()});
+    if (saving.reach && factor.reach)
+      reach = std::hypot(*saving.reach * scale, saving.value * *factor.reach / (1 + dose));
+    curve.push_back(
+        {std::round(1000 * dose / (1 + dose)) / 1000, with_interval(saving.value * scale, reach), shares.size()});
   }
   return curve;
 }

@@ -25,7 +25,7 @@ class Relatives {
 
   const profile::Profile& profile_;
   const Series& series_;
-  ByDose factors_;  // By which a control was slower than its baseline.
+  ByDose factors_;                               // By which a control was slower than its baseline.
   std::map<profile::TargetId, ByDose> savings_;  // The share of its control's cost that a relative speedup saved.
 };
 

@@ -45,7 +45,8 @@ std::optional<BudgetReport::Surer> plan_surer(const PointReport& point, double e
   if (point.targets.empty() || !point.targets.front().noise) return BudgetReport::Surer{0, after(4)};
   const Finding& leader = point.targets.front();
   const double reach = (leader.noise->high - leader.noise->low) / 2;
-  const double least = std::abs(leader.best_gain.value) * (leader.slowdown ? tuning::kSlopeMismatch : tuning::kOwnDisturbance);
+  const double least =
+      std::abs(leader.best_gain.value) * (leader.slowdown ? tuning::kSlopeMismatch : tuning::kOwnDisturbance);
   const double goal = std::max({kSureReach, 1.15 * least, reach / 4});
   if (reach < 1.1 * goal) return std::nullopt;
   return BudgetReport::Surer{goal, after((reach * reach - least * least) / (goal * goal - least * least))};

@@ -83,10 +83,12 @@ std::vector<cli::Option> attach_options(AttachFlags& flags) {
   flags.max_slowdown = kSafeSlowdown;
   flags.max_pause = kSafePause;
   const std::map<std::string, std::string> reworded = {
-      {"--duration", fmt::format("Let go after this long (default: {}, or no limit with --until-sure).", kAttachSeconds)},
+      {"--duration",
+       fmt::format("Let go after this long (default: {}, or no limit with --until-sure).", kAttachSeconds)},
       {"--until-sure", "Let go once the leaders are known to --precision."},
       {"--max-slowdown",
-       fmt::format("Lose at most this much throughput over any ten seconds; 100 is no limit (default: {}).", kSafeSlowdown)},
+       fmt::format("Lose at most this much throughput over any ten seconds; 100 is no limit (default: {}).",
+                   kSafeSlowdown)},
       {"--max-pause", fmt::format("Stall a thread for at most this long at once, or none (default: {}).", kSafePause)},
       {"--end-to-end", ""},
       {"--runs", ""},

@@ -19,7 +19,9 @@ namespace causal::commands {
 namespace {
 
 void check_job(const RunFlags& flags, int rank, int ranks) {
-  const auto refuse = [](const std::string& cause, const char* remedy) { throw Error(cause, remedy, exit_status::kUsage); };
+  const auto refuse = [](const std::string& cause, const char* remedy) {
+    throw Error(cause, remedy, exit_status::kUsage);
+  };
   if (ranks > run::MpiJob::kMostRanks || rank < 0 || rank >= ranks)
     refuse(fmt::format("rank {} of {} is out of range", rank, ranks), "Profile a job of up to 4,096 ranks.");
   if (flags.rank.value_or(0) >= ranks)

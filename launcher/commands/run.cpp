@@ -18,8 +18,8 @@ process::Exit profile_program(const RunFlags& flags, const cli::Words& words) {
   const Program program = Program::named(words, "run");
   if (is_rank_of_mpi_job(flags, program)) return {profile_rank(flags, program)};
   if (flags.rank) {
-    throw Error("--rank is given outside an MPI job", "Start each rank under the profiler: mpirun -n 4 causal run --rank 1 --- ./app",
-                exit_status::kUsage);
+    throw Error("--rank is given outside an MPI job",
+                "Start each rank under the profiler: mpirun -n 4 causal run --rank 1 --- ./app", exit_status::kUsage);
   }
   const Sampler sampler = choose_sampler(flags);
   LocalProgram subject(program, options, sampler.uses_perf);
@@ -58,8 +58,7 @@ cli::Command run() {
       .usage = "[OPTIONS] --- PROGRAM [ARGS...]",
       .options = flags->all_options(),
       .examples = {"causal run --- ./app", "causal run --until-sure -p handle_request --- ./server",
-                   "causal run --end-to-end --runs 50 --- ./tool input.txt",
-                   "mpirun -n 64 causal run --- ./app",
+                   "causal run --end-to-end --runs 50 --- ./tool input.txt", "mpirun -n 64 causal run --- ./app",
                    "causal run --fixed-line parse.c:120 --speedups 0,30,70 --- ./app"},
       .takes_program = true,
       .execute = [flags](const cli::Words& words) { return process::pass_on(profile_program(*flags, words)); },

@@ -37,8 +37,9 @@ std::optional<Duration> parse_pause(const std::string& text) {
   const std::string_view unit(std::from_chars(text.data(), end, number).ptr, end);
   const double milliseconds = number * (unit == "s" ? 1000 : unit == "ms" ? 1 : unit == "us" ? 0.001 : 0);
   if (!(milliseconds >= 1 && milliseconds <= 60'000)) {
-    refuse(fmt::format("--max-pause {} is not a time from 1ms to 60s", text),
-           "Write it with its unit, as in 2ms, or write none. A pause cannot be shorter than the time between samples.");
+    refuse(
+        fmt::format("--max-pause {} is not a time from 1ms to 60s", text),
+        "Write it with its unit, as in 2ms, or write none. A pause cannot be shorter than the time between samples.");
   }
   return scaled(1ms, milliseconds);
 }

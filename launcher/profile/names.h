@@ -10,7 +10,8 @@
 namespace causal::profile {
 
 // Each is in the order of its enumeration.
-inline constexpr std::array<std::string_view, 7> kMarkNames = {"", "overrun", "throttled", "failed", "interrupted", "budget", "rank-missing"};
+inline constexpr std::array<std::string_view, 7> kMarkNames = {
+    "", "overrun", "throttled", "failed", "interrupted", "budget", "rank-missing"};
 inline constexpr std::array<std::string_view, 5> kReasonNames = {"no-debug-info", "out-of-scope", "no-unwind-table",
                                                                  "no-file", "unknown-place"};
 inline constexpr std::array<std::string_view, 4> kRoleNames = {"", "out-of-scope", "thread", "process"};

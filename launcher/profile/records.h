@@ -32,7 +32,7 @@ struct Startup {
   std::string machine;  // Processor, cores and kernel, for a person to read.
   std::string sampler;  // "perf" or "timer".
   std::optional<int> rank;
-  std::string label;  // The user's own name for this build or load.
+  std::string label;         // The user's own name for this build or load.
   std::optional<int> ranks;  // Of a job that was profiled as one.
 };
 
@@ -111,7 +111,7 @@ struct Samples {
   std::string text;       // For a line: its source text, trimmed, by which it is found again after it moves.
   std::string file_hash;  // Of the source file as it was during the run; empty if it could not be read.
   std::optional<Nanoseconds> waited;  // The part of `time` in which it waited for a timer, a device or an outside peer.
-  Nanoseconds too_long{};             // The part in calls that outlasted the longest pause, and so were not slowed in full.
+  Nanoseconds too_long{};  // The part in calls that outlasted the longest pause, and so were not slowed in full.
 };
 
 // Where a kind of thread waits for other threads of the run.

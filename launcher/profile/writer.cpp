@@ -271,7 +271,9 @@ void Writer::write(const PointChoice& choice) {
 
 void Writer::write(const Spending& spending) {
   state_->append(state_->aside([&](RecordBuilder& record) {
-    record.real("budget", spending.budget).real("lost", spending.lost).integer("measured", spending.is_measured ? 1 : 0);
+    record.real("budget", spending.budget)
+        .real("lost", spending.lost)
+        .integer("measured", spending.is_measured ? 1 : 0);
   }));
 }
 

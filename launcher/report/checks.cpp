@@ -100,8 +100,10 @@ Cell check_cell(const analysis::Finding& finding) {
 void print_check(Layout& layout, const analysis::Finding& finding) {
   if (!finding.slowdown) return;
   if (!finding.speedups || finding.check == Check::kNone) return layout.paragraph("That is not confirmed.");
-  const std::string both = fmt::format("really slowing it says {}, and {} {}", gain_text(by_slope(finding)),
-                                       finding.speedups->is_relative ? "slowing all the rest says" : "virtual speedups say", gain_text(finding.speedups->gain));
+  const std::string both =
+      fmt::format("really slowing it says {}, and {} {}", gain_text(by_slope(finding)),
+                  finding.speedups->is_relative ? "slowing all the rest says" : "virtual speedups say",
+                  gain_text(finding.speedups->gain));
   if (finding.check == Check::kConfirmed) return layout.paragraph(fmt::format("Confirmed: {}.", both));
   layout.paragraph(fmt::format("Not confirmed: {}. {}", both,
                                finding.check == Check::kDisputed
@@ -149,7 +151,8 @@ void print_whole(Layout& layout, const analysis::PointReport& point) {
   }
   std::string text = point.sum && point.sum->passes ? "All slopes add up to " + gain_text(point.sum->sum) + ". " : "";
   if (point.control) text += "Slowing every rank cost " + gain_text(point.control->ratio) + " of its dose. ";
-  if (point.slowed_by && !point.budget) text += "The experiments cost the program " + percent(*point.slowed_by) + " of its speed.";
+  if (point.slowed_by && !point.budget)
+    text += "The experiments cost the program " + percent(*point.slowed_by) + " of its speed.";
   if (!text.empty()) layout.paragraph(text, Tone::kFaint);
 }
 

@@ -10,17 +10,18 @@ void print_processor_time(Layout& layout, const analysis::PointReport& point, co
                           std::size_t most_rows) {
   const analysis::ProcessorTime& all = point.processor_time.value();
   const auto is_fixed = [](const analysis::Doubt& doubt) { return doubt.id == "fixed-rate"; };
-  layout.paragraph(fmt::format(
-      "{} Each visit takes {} of processor time.",
-      std::ranges::any_of(point.doubts, is_fixed)
-          ? "The load comes at a fixed rate, so no speedup can raise the throughput."
-          : "The throughput was not seen to follow the program's speed: its load may come at a fixed rate.",
-      duration(all.per_visit)));
+  layout.paragraph(
+      fmt::format("{} Each visit takes {} of processor time.",
+                  std::ranges::any_of(point.doubts, is_fixed)
+                      ? "The load comes at a fixed rate, so no speedup can raise the throughput."
+                      : "The throughput was not seen to follow the program's speed: its load may come at a fixed rate.",
+                  duration(all.per_visit)));
   layout.blank_line();
   std::vector<std::vector<Cell>> rows;
   for (const auto& [target, per_visit] : all.targets) {
     if (most_rows > 0 && rows.size() == most_rows) break;
-    rows.push_back({{names(target)}, {target.function}, {duration(per_visit)}, {percent(per_visit / all.per_visit, 1)}});
+    rows.push_back(
+        {{names(target)}, {target.function}, {duration(per_visit)}, {percent(per_visit / all.per_visit, 1)}});
   }
   layout.table({{"place", Column::Fit::kPlace},
                 {"function", Column::Fit::kName},
@@ -42,10 +43,10 @@ void print_budget(Layout& layout, const analysis::PointReport& point) {
                                  budget.is_measured ? "as measured against its rests" : "by its pauses and samples",
                                  100 * budget.budget);
   if (const auto& surer = budget.surer) {
-    text += fmt::format(" {} would take about {:.0f} s in all; a larger --max-slowdown shortens that.",
-                        surer->reach > 0 ? fmt::format("Knowing the leader to ±{:.1f}", 100 * surer->reach)
-                                         : "Halving the noise",
-                        std::ceil(std::chrono::duration<double>(surer->time).count() / 10) * 10);
+    text += fmt::format(
+        " {} would take about {:.0f} s in all; a larger --max-slowdown shortens that.",
+        surer->reach > 0 ? fmt::format("Knowing the leader to ±{:.1f}", 100 * surer->reach) : "Halving the noise",
+        std::ceil(std::chrono::duration<double>(surer->time).count() / 10) * 10);
   } else {
     text += " More time would hardly make the answer surer.";
   }

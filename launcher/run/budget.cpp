@@ -47,7 +47,8 @@ bool Budget::is_at_limit() const { return in_window_ >= of_window(kLimit); }
 
 // The next burst is taken to cost what the last one did.
 bool Budget::has_room_for_burst() const {
-  return balance_ >= of_window(kBurst) && in_window_ + std::min(in_burst_, of_window(kLargestBurst)) < of_window(kLimit);
+  return balance_ >= of_window(kBurst) &&
+         in_window_ + std::min(in_burst_, of_window(kLargestBurst)) < of_window(kLimit);
 }
 
 double Budget::most_lost_in(Duration length) const {

@@ -14,13 +14,14 @@ struct JobSlice {
 };
 
 struct JobOutcome {
-  News before;   // The samples since the last slice ...
+  News before;     // The samples since the last slice ...
   Duration gap{};  // ... and the time since then.
   News during;
   Duration length{};
-  std::vector<profile::Throughput> points;     // Summed over the ranks. Those that were too slow are left out.
-  std::map<std::string, Duration> intervals;   // For each point that is being reached: between visits, on its slowest rank.
-  double slowed_share = 0;                     // Of the time, in which slowed targets ran, summed over threads.
+  std::vector<profile::Throughput> points;  // Summed over the ranks. Those that were too slow are left out.
+  std::map<std::string, Duration>
+      intervals;            // For each point that is being reached: between visits, on its slowest rank.
+  double slowed_share = 0;  // Of the time, in which slowed targets ran, summed over threads.
   profile::Mark mark = profile::Mark::kNone;
   bool goes_on = true;  // False once any rank has ended.
 };

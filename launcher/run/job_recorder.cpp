@@ -73,8 +73,8 @@ std::vector<TargetId> JobRecorder::choose_leaders(const std::string& point) {
   std::vector<double> weights;
   weights.reserve(targets.size());
   for (const TargetId target : targets) {
-    const bool is_everything = !options_.kinds.contains(job_.targets()[target].kind) &&
-                               recording_.share(target) > tuning::kMostSideShare;
+    const bool is_everything =
+        !options_.kinds.contains(job_.targets()[target].kind) && recording_.share(target) > tuning::kMostSideShare;
     const double slope = slopes.contains(target) ? slopes[target] : recording_.share(target);
     weights.push_back(!options_.fixed.empty() ? 1 : is_everything || slope < kLeastLeadingSlope ? 0 : slope * slope);
   }

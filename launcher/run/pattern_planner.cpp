@@ -68,7 +68,8 @@ std::vector<TargetId> PatternPlanner::leaders(const std::string& point, TargetKi
 }
 
 Pattern PatternPlanner::plan(const std::string& point, const Pattern& spell) {
-  const std::vector<TargetId> threads = leaders(point, TargetKind::kThread, options_.is_job ? tuning::kMostSlowedRanks : tuning::kMostSlowedThreads);
+  const std::vector<TargetId> threads =
+      leaders(point, TargetKind::kThread, options_.is_job ? tuning::kMostSlowedRanks : tuning::kMostSlowedThreads);
   std::vector<TargetId> targets;
   if (++pairs_ > (threads.size() > 1 ? tuning::kPairsOfThreadsFirst : 1) &&
       !toss(options_.is_job ? tuning::kShareOfRankPatterns : tuning::kShareOfThreadPatterns)) {

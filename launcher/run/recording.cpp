@@ -73,7 +73,8 @@ void Recording::add(const News& news, Duration elapsed) {
       own.last_seen = run().runtime.time;
     }
   }
-  for (Duration* time : {&run().runtime.time, &run().sampling_time, &unwritten_runtime_.time, &slice_time_}) *time += elapsed;
+  for (Duration* time : {&run().runtime.time, &run().sampling_time, &unwritten_runtime_.time, &slice_time_})
+    *time += elapsed;
   last_poll_ = elapsed;
 }
 

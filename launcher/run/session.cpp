@@ -20,7 +20,8 @@ bool is_sound(const protocol::Sample& sample) {
 
 void withdraw_orders(protocol::Orders& orders) {
   for (protocol::ScopeMap& map : orders.scope_maps) map.length.store(0);
-  const std::size_t words = std::min<std::size_t>(std::exchange(orders.scope_words_used, 0), std::size(orders.scope_bits));
+  const std::size_t words =
+      std::min<std::size_t>(std::exchange(orders.scope_words_used, 0), std::size(orders.scope_bits));
   for (std::size_t word = 0; word < words; ++word) orders.scope_bits[word].set(0);
   for (delay::Rate& rate : orders.rates.rates) rate.site.set({});
   orders.spin_loop_count.store(0);
@@ -122,7 +123,7 @@ void Session::publish(Instant time) {
     for (const TargetId part : is_group ? group->parts : std::set{target}) {
       if (count_of_targets == protocol::Slice::kMostTargets) break;
       slice.targets[count_of_targets++] = {speedup, match_of(targets_[part].kind), add_ranges(part),
-                                             is_group && group->needs_caller, caller};
+                                           is_group && group->needs_caller, caller};
     }
   }
   slice.target_count = count_of_targets;

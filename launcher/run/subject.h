@@ -34,8 +34,8 @@ struct News {
   std::span<const Wait> waits;
   Duration away{};      // For which the job was stopped, as by Ctrl-Z. That time makes no target seem less active.
   bool goes_on = true;  // False once the subject has ended.
-  bool is_abandoned = false;  // Nothing more is earned or paid in this slice.
-  Duration lost{};            // Since the last poll: about the most that being profiled has held it up.
+  bool is_abandoned = false;      // Nothing more is earned or paid in this slice.
+  Duration lost{};                // Since the last poll: about the most that being profiled has held it up.
   bool has_outside_load = false;  // Its work comes from processes that are not profiled, and do not pause.
 };
 

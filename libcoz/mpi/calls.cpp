@@ -22,12 +22,12 @@ long initialise(const protocol::MpiCall& call) {
 }  // namespace
 
 // Words beyond a function's own arguments are its caller's stack, and are passed on unread.
-#define WRAP_AS(symbol, rule)                                                                                     \
-  extern "C" [[gnu::visibility("default")]] long symbol(long a, long b, long c, long d, long e, long f, long g,   \
-                                                        long h, long i, long j, long k, long l) {                 \
-    static constinit Relaxed<void*> next;                                                                         \
-    if (next.get() == nullptr) next.set(find_symbol(RTLD_NEXT, #symbol, __builtin_return_address(0)));            \
-    return rule({next.get(), __builtin_return_address(0), {a, b, c, d, e, f, g, h, i, j, k, l}});                 \
+#define WRAP_AS(symbol, rule)                                                                                   \
+  extern "C" [[gnu::visibility("default")]] long symbol(long a, long b, long c, long d, long e, long f, long g, \
+                                                        long h, long i, long j, long k, long l) {               \
+    static constinit Relaxed<void*> next;                                                                       \
+    if (next.get() == nullptr) next.set(find_symbol(RTLD_NEXT, #symbol, __builtin_return_address(0)));          \
+    return rule({next.get(), __builtin_return_address(0), {a, b, c, d, e, f, g, h, i, j, k, l}});               \
   }
 
 // Fortran's bindings, and other profiling libraries, call the second name.

@@ -67,7 +67,8 @@ bool get_by_pmix(JobCard& card) {
   std::snprintf(first.job, sizeof first.job, "%s", job);
   const PmixInfo timeout{"pmix.timeout", 0, {.type = PmixValue::kInt, .words = {kPatienceInSeconds}}};
   PmixValue* value = nullptr;
-  if (get(&first, kKey, &timeout, 1, &value) != 0 || value == nullptr || value->type != PmixValue::kString) return false;
+  if (get(&first, kKey, &timeout, 1, &value) != 0 || value == nullptr || value->type != PmixValue::kString)
+    return false;
   std::snprintf(card.text, sizeof card.text, "%s", value->string);
   return true;
 }

@@ -1,8 +1,8 @@
 // The whole contract between the launcher and libcoz.so: two segments of shared memory.
 //
-// `Orders` is written by the launcher alone, and is mapped read-only in the program. `Ledger` is written by the program,
-// so the launcher checks whatever it reads there. Both begin zeroed, hold no pointers, and have no locks. Any process
-// of a service could get at its Orders, so neither side uses an index from there unchecked.
+// `Orders` is written by the launcher alone, and is mapped read-only in the program. `Ledger` is written by the
+// program, so the launcher checks whatever it reads there. Both begin zeroed, hold no pointers, and have no locks. Any
+// process of a service could get at its Orders, so neither side uses an index from there unchecked.
 //
 // The segments belong to a holder, and stay mapped for as long as a process lives, since coz.h keeps pointers into the
 // Ledger. Launchers may come and go meanwhile: each switches sampling on, gives its own orders, and switches it off.

@@ -177,7 +177,7 @@ struct Point {
   Counter begins;
   std::atomic<Flag> named;  // `name` and `is_latency` may be read.
   Flag is_latency;
-  Relaxed<Flag> silent;  // Some code increments the counters without telling the runtime.
+  Relaxed<Flag> silent;        // Some code increments the counters without telling the runtime.
   Relaxed<Flag> is_launchers;  // A launcher made it for a breakpoint, and it ends with that one's session.
   char name[kNameSize];
   StampLog stamps;

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "delay/time.h"
@@ -45,6 +46,9 @@ struct Model {
   double jitter = 0.05;     // Of each piece of work, as a share.
   double lingering = 0;     // The same, of the whole machine's speed, lasting for about 200 ms.
   double stalls = 0;        // How often in a second the machine stalls a thread, for 3 to 50 ms.
+  bool learns_rates = true;
+  bool is_job = false;                        // Each thread stands for a rank.
+  std::optional<std::size_t> outside_thread;  // It stands for clients, and is not profiled.
 };
 
 }  // namespace causal::testing

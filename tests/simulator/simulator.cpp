@@ -5,7 +5,10 @@
 #include "analysis/analyse.h"
 #include "profile/reader.h"
 #include "protocol/membership.h"
+#include "run/diagnosis/symptoms.h"
+#include "run/job_recorder.h"
 #include "run/recorder.h"
+#include "simulator/simulated_job.h"
 #include "support/sandbox.h"
 
 namespace causal::testing {
@@ -37,6 +40,7 @@ Simulator::Simulator(Model model, unsigned seed, const std::vector<int>& fixed)
   for (const auto& [number, value] : model_.semaphores) semaphores_[number].count = value;
   for (Thread& thread : threads_) {
     thread.id = &thread - threads_.data();
+    if (model_.is_job) thread.kind = thread.id;
     while (!are_alike(model_.threads[thread.kind], model_.threads[thread.id])) ++thread.kind;
     thread.target = targets_.find_or_add({profile::TargetKind::kThread, frame_of(thread)->function});
     targets_.add_code(thread.target, range_of({.thread_kind = kind_numbered(thread.kind)}, protocol::Match::kThread));
@@ -69,7 +73,11 @@ run::News Simulator::poll(Instant until) {
   now_ = until;
   session_.keep_alive(now_);
   meter_.poll(now_);
-  return {samples_, waits_};
+  const Duration before = std::exchange(lost_, session_.lost_to_pauses(now_));
+  return {.samples = samples_,
+          .waits = waits_,
+          .lost = lost_ - before,
+          .has_outside_load = model_.outside_thread.has_value()};
 }
 
 std::vector<Instant> Simulator::visits_in(Duration time) {
@@ -197,10 +205,15 @@ const profile::Frame* Simulator::frame_of(int line) {
 }
 
 const profile::Frame* Simulator::frame_of(const Thread& thread) {
-  return &*frames_.insert({profile::Frame::Role::kThread, "app:thread" + std::to_string(thread.kind)}).first;
+  const std::string number = std::to_string(thread.kind);
+  return &*frames_
+               .insert({profile::Frame::Role::kThread,
+                        model_.is_job ? "rank " + number + ":app:main" : "app:thread" + number})
+               .first;
 }
 
 delay::Hit Simulator::sample(Thread& thread, Duration weight) {
+  if (thread.id == model_.outside_thread || ledger_.attention.get() != protocol::Attention::kSampling) return {};
   const Step& step = step_of(thread);
   const protocol::Sample sample{.site = step.kind == Kind::kWork ? thread.account.site() : delay::Site{},
                                 .age = thread.account.age(),
@@ -212,7 +225,7 @@ delay::Hit Simulator::sample(Thread& thread, Duration weight) {
       run::Sample{.targets = {thread.target}, .weight = weight, .stack = {frame_of(thread), frame_of(step.number)}});
   if (step.number != kNoLine) seen.targets.push_back(lines_[step.number]);
   std::ranges::sort(seen.targets);
-  session_.learn(sample, seen.targets);
+  if (model_.learns_rates) session_.learn(sample, seen.targets);
   return hit_of(orders_, sample);
 }
 
@@ -235,7 +248,7 @@ void Simulator::end_call(Thread& thread) {
 bool Simulator::pay(Thread& thread, bool with_forecast) {
   delay::Account& account = thread.account;
   const Duration owed = with_forecast ? account.debt_with_forecast() : account.debt();
-  if (owed < tuning::kLeastPause) {
+  if (owed < tuning::kLeastPause || thread.id == model_.outside_thread) {
     if (thread.pause_goal) account.end_pause(std::max(account.paid() - std::max(*thread.pause_goal, stopped()), 0ns));
     thread.pause_goal.reset();
     return true;
@@ -244,6 +257,7 @@ bool Simulator::pay(Thread& thread, bool with_forecast) {
   account.begin_pause();
   thread.pause_goal = account.paid() + owed;
   thread.paused += std::min(time, owed);
+  ledger_.paused.add(time);
   after(time, thread);
   return false;
 }
@@ -301,13 +315,23 @@ analysis::Report profile_of(const Model& model, const Trial& trial, unsigned see
   const run::Options options{.fixed = std::vector<run::Place>(trial.fixed.size()),
                              .speedups = trial.speedups,
                              .time_limit = trial.time,
-                             .precision = trial.precision};
+                             .precision = trial.precision,
+                             .budget = trial.budget,
+                             .is_job = model.is_job};
   Simulator simulator(model, seed, trial.fixed);
   profile::Writer writer(path, profile::Format::kJsonLines);
-  writer.write(profile::Startup{});
-  run::Recorder recorder(simulator, options, writer, seed);
-  recorder.record_blocks();
-  recorder.recording().flush();
+  writer.write(profile::Startup{.ranks = model.is_job ? std::optional<int>(model.threads.size()) : std::nullopt});
+  if (model.outside_thread) writer.write(diagnosis::outside_load());
+  if (model.is_job) {
+    SimulatedJob job(simulator);
+    run::JobRecorder recorder(job, options, writer, seed);
+    recorder.record();
+    recorder.recording().flush();
+  } else {
+    run::Recorder recorder(simulator, options, writer, seed);
+    recorder.record_blocks();
+    recorder.flush();
+  }
   profile::Reader reader;
   reader.read_file(path);
   return analysis::analyse(std::move(reader).finish(), {});

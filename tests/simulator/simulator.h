@@ -23,6 +23,7 @@ class Simulator final : public run::Subject {
   run::News poll(Instant until) override;
   run::Ending end() override { return session_.end_slice(now_); }
   void let_go() override { session_.let_go(); }
+  void set_resting(bool is_resting) override { session_.set_resting(is_resting, now_); }
 
   Instant now() const override { return now_; }
   run::Meter& meter() override { return meter_; }
@@ -97,6 +98,7 @@ class Simulator final : public run::Subject {
   std::deque<Thread*> ready_;
   int idle_cores_ = model_.cores;
   std::map<int, Gate> semaphores_, barriers_;
+  Duration lost_{};  // To pauses, until the last poll.
   double mood_ = 0;  // How much slower than usual the machine is.
   Instant mood_time_ = now_;
   std::set<profile::Frame> frames_;
@@ -110,6 +112,7 @@ struct Trial {
   std::vector<int> fixed;        // As with --fixed-line.
   std::vector<double> speedups;  // As with --speedups.
   std::optional<double> precision;
+  std::optional<double> budget;
 };
 
 // What `causal run` and then `causal report` would say of the model.

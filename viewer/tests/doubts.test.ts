@@ -72,3 +72,29 @@ test("it shows both methods' figures, who waits, and what the whole check found"
   expect(await page.getByLabel("Doubts").innerText()).toMatch(/add up to 160%.*\n.*db:compact may matter/);
   await expectAccessible(page);
 });
+
+test("a job's gain is given to its ranks", async () => {
+  const page = await openEdited((report) => {
+    for (const target of report.points.flatMap((point) => point.targets)) {
+      target.ranks = Array.from({ length: 64 }, (_, rank) => ({
+        name: `rank ${63 - rank}`,
+        slope: rank === 0 ? 0.5 : 0,
+        slope_low: rank === 0 ? 0.4 : -0.01,
+        slope_high: rank === 0 ? 0.6 : 0.01,
+      }));
+    }
+  });
+  await textOf(page.locator("section", { hasText: "Which ranks" }).last()).toMatch(/56 more add less.*rank 6350%/);
+  await expectAccessible(page);
+});
+
+test("a load at a fixed rate gets the processor time of a visit", async () => {
+  const page = await openEdited((report) => {
+    for (const point of report.points) {
+      point.targets = [];
+      point.processor_time = { per_visit: 400e3, targets: [{ location: "server.cpp:6", per_visit: 300e3 }] };
+    }
+  });
+  await textOf(page.locator("section", { hasText: "Processor time" }).last()).toMatch(/400 µs for each.*cpp:6300 µs/);
+  await expectAccessible(page);
+});

@@ -139,11 +139,11 @@ std::chrono::milliseconds cpu_time_of(int process) {
 
 std::vector<int> threads_of(int process) { return numbers_in(fmt::format("/proc/{}/task", process)); }
 
-std::chrono::nanoseconds runnable_time_of(int process, int thread) {
+RunnableTime runnable_time_of(int process, int thread) {
   std::int64_t ran = 0;
   std::int64_t waited = 0;
   std::istringstream(read_small_file(fmt::format("/proc/{}/task/{}/schedstat", process, thread))) >> ran >> waited;
-  return std::chrono::nanoseconds(ran + waited);
+  return {std::chrono::nanoseconds(ran), std::chrono::nanoseconds(waited)};
 }
 
 std::chrono::milliseconds user_time_of(int process, int thread) {

@@ -49,8 +49,11 @@ std::chrono::milliseconds cpu_time_of(int process);
 std::vector<int> threads_of(int process);
 std::chrono::milliseconds user_time_of(int process, int thread);
 
-// For how long it has run, or waited for a processor.
-std::chrono::nanoseconds runnable_time_of(int process, int thread);
+struct RunnableTime {
+  std::chrono::nanoseconds ran{};
+  std::chrono::nanoseconds queued{};  // It waited for a processor.
+};
+RunnableTime runnable_time_of(int process, int thread);
 
 struct BlockedCall {
   long number = 0;

@@ -27,7 +27,9 @@ std::string host_name() {
   return system.nodename;
 }
 
-std::optional<int> job_rank() { return first_number_of({"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"}); }
+std::optional<int> job_rank() {
+  return first_number_of({"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"});
+}
 
 // Slurm's count is that of the step: a batch script, which may start all the ranks itself, is in none.
 std::optional<int> job_size() { return first_number_of({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}); }

@@ -297,6 +297,11 @@ void add_doubts(const Facts& facts, Notes& notes) {
          "The kernel may order them otherwise after a real speedup, so gains may be off by a few points where "
          "they wait for each other. Check a fix with `causal bench`."});
   }
+  if (facts.crowded_share > 0.15) {
+    notes.push_back({"crowded", "ranks wait for a processor",
+                     "The kernel's time slices are not slowed with the job, so gains may be far off. Give each rank a "
+                     "processor of its own."});
+  }
   if (facts.packed_share > 0.12) {
     notes.push_back({"packed", "threads wait for a processor while others are idle",
                      "The kernel keeps them together, and may place them otherwise after a real speedup. Pin them to "

@@ -38,9 +38,10 @@ struct Facts {
   std::uint64_t lost_samples = 0;
   std::uint64_t lost_switch_records = 0;
   bool is_rank_of_larger_job = false;  // One of several MPI ranks, each under its own launcher.
-  bool needs_no_pauses = false;  // Only real slowdowns are made, so it does not matter what else runs meanwhile.
+  bool needs_no_pauses = false;        // Only real slowdowns are made, so it does not matter what else runs meanwhile.
   bool has_outside_load = false;
   std::optional<double> utilisation;  // Of the time, in which its busiest thread has had work. Only of a server.
+  double crowded_share = 0;           // Of the time, in which one thread of a job's rank waited for a processor.
   bool uses_gpu = false;
   bool uses_asynchronous_io = false;
 

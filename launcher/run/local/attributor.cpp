@@ -8,7 +8,9 @@ namespace {
 using protocol::CodeAddress;
 using protocol::StackKind;
 
-bool is_runtime(std::string_view binary) { return binary.ends_with("/libcoz.so") || binary.ends_with("/libcausal-mpi.so"); }
+bool is_runtime(std::string_view binary) {
+  return binary.ends_with("/libcoz.so") || binary.ends_with("/libcausal-mpi.so");
+}
 
 }  // namespace
 

@@ -38,8 +38,14 @@ profile::Target function_target(const OpenBinary& file, const symbols::Frame& fr
 
 }  // namespace
 
-CodeMap::CodeMap(const Options& options, Session& session, Binaries& binaries, Targets& targets, std::vector<int> processes)
-    : options_(options), session_(session), binaries_(binaries), targets_(targets), keeper_(session.ledger().modules, std::move(processes)), modules_(protocol::kMostModules) {}
+CodeMap::CodeMap(const Options& options, Session& session, Binaries& binaries, Targets& targets,
+                 std::vector<int> processes)
+    : options_(options),
+      session_(session),
+      binaries_(binaries),
+      targets_(targets),
+      keeper_(session.ledger().modules, std::move(processes)),
+      modules_(protocol::kMostModules) {}
 
 OpenBinary* CodeMap::module(ModuleId id) {
   if (id >= protocol::kUnknownModule) return nullptr;

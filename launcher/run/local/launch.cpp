@@ -26,8 +26,11 @@ std::vector<profile::Note> foreseen_troubles(const Program& program, const Optio
   return notes;
 }
 
-InjectedLaunch::InjectedLaunch(const Program& program, const Options& options, LocalProgram& subject, Monitor& monitor, const std::optional<std::filesystem::path>& companion)
-    : companion_(companion), launch_{program.path, program.arguments, preload_.settings(program.executable, companion_ ? &*companion_ : nullptr)} {
+InjectedLaunch::InjectedLaunch(const Program& program, const Options& options, LocalProgram& subject, Monitor& monitor,
+                               const std::optional<std::filesystem::path>& companion)
+    : companion_(companion),
+      launch_{program.path, program.arguments,
+              preload_.settings(program.executable, companion_ ? &*companion_ : nullptr)} {
   launch_.settings.push_back(subject.setting());
   // The loader of a 32-bit program would complain, on the program's own stderr, of a library that it cannot load.
   if (program.executable.kind == symbols::Executable::Kind::kThirtyTwoBit) launch_.settings.clear();

@@ -51,7 +51,8 @@ LocalProgram::LocalProgram(Segments& service, const Options& options) : options_
     OpenBinary* file = code_.module(static_cast<protocol::ModuleId>(id));
     if (file == nullptr || !file->is_readable()) continue;
     loaded.emplace_back(static_cast<protocol::ModuleId>(id), file);
-    if (file->in_scope) first_binaries_.push_back(file), new_binaries_.push_back({file->path, file->binary->build_id()});
+    if (file->in_scope)
+      first_binaries_.push_back(file), new_binaries_.push_back({file->path, file->binary->build_id()});
   }
   for (const auto& [id, file] : loaded) places_.add(id, *file);
   check_places(options, first_binaries_, places_.binaries());
@@ -128,8 +129,13 @@ News LocalProgram::poll(Instant until) {
   check_standstill(is_held_up ? 0ns : elapsed);
   wait_finder_.look(time);
   breakpoints_.watch_silent_latencies(meter_);
-  return {samples_, waits_, is_held_up ? elapsed : 0ns, goes_on, session_.is_slice_abandoned(),
-          options_.budget ? reckon_loss(time, elapsed) : 0ns, has_outside_load()};
+  return {samples_,
+          waits_,
+          is_held_up ? elapsed : 0ns,
+          goes_on,
+          session_.is_slice_abandoned(),
+          options_.budget ? reckon_loss(time, elapsed) : 0ns,
+          has_outside_load()};
 }
 
 // The launcher's own work is taken to be spread over processors that are all needed.

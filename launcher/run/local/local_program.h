@@ -96,11 +96,11 @@ class LocalProgram final : public Subject {
   Duration stopped_ = segments_.ledger().clock.stopped();
   Duration target_time_ = segments_.ledger().clock.target_time();
   Duration trap_time_{};
-  Duration trapped_{};                                // In all, also at breakpoints that are gone.
-  Duration computed_{};                               // By the samples since the last poll.
-  Duration lost_{};                                   // To pauses, traps and the launcher's own work, so far.
+  Duration trapped_{};   // In all, also at breakpoints that are gone.
+  Duration computed_{};  // By the samples since the last poll.
+  Duration lost_{};      // To pauses, traps and the launcher's own work, so far.
   std::uint64_t sample_count_ = 0, outside_samples_ = 0;
-  std::uint64_t throttlings_ = 0;                     // When the slice began.
+  std::uint64_t throttlings_ = 0;  // When the slice began.
   bool is_trying_places_ = false;
   bool was_held_up_ = false;  // In this slice.
 };

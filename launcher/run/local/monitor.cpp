@@ -131,6 +131,7 @@ void Monitor::look_around() {
   const std::vector<int> processes = program_.segments().live_processes();
   load_.look(processes);
   strays_.look(processes);
+  if (receiver_) utilisation_.look(processes, real_time()), facts_.crowded_share = utilisation_.queued_share();
   if (processes.empty()) return;
   // One process each time, since reading its mappings holds it up.
   const proc::Devices devices = proc::devices_of(processes[facts_.looks % processes.size()]);
@@ -145,8 +146,7 @@ void Monitor::explain() {
     const auto earlier = diagnosed_.find(note.id);
     const bool is_new = earlier == diagnosed_.end();
     const auto headline = [](const std::string& cause) { return cause.substr(0, cause.find(':')); };
-    if (!shown_.contains(note.id) && shown_.insert(headline(note.cause)).second)
-      show(note);
+    if (!shown_.contains(note.id) && shown_.insert(headline(note.cause)).second) show(note);
     if (is_new || (facts_.is_over && (earlier->second.cause != note.cause || earlier->second.remedy != note.remedy)))
       store(note);
     current[note.id] = is_new ? note : earlier->second;

@@ -134,7 +134,8 @@ void check_options(const Program& program, const Options& options, const std::ve
   check_places(options, known, loaded);
 }
 
-void check_places(const Options& options, const std::vector<OpenBinary*>& known, const std::vector<OpenBinary*>& loaded) {
+void check_places(const Options& options, const std::vector<OpenBinary*>& known,
+                  const std::vector<OpenBinary*>& loaded) {
   for (const Place& place : options.fixed) {
     if (profile::is_code(place.kind)) check_target(place, options, known);
   }

@@ -26,6 +26,7 @@ bool is_whole_scope(const std::vector<OpenBinary*>& known, const Options& option
 void check_options(const Program& program, const Options& options, const std::vector<OpenBinary*>& known,
                    Binaries& binaries);
 // The same for the lines and functions alone, where all that the program has `loaded` is at hand.
-void check_places(const Options& options, const std::vector<OpenBinary*>& known, const std::vector<OpenBinary*>& loaded);
+void check_places(const Options& options, const std::vector<OpenBinary*>& known,
+                  const std::vector<OpenBinary*>& loaded);
 
 }  // namespace causal::run

@@ -93,8 +93,9 @@ int Service::find(int process) {
 // Filters cannot be compared. As many, in the same control group, are taken to be the same.
 bool Service::has_our_filters(int process) {
   const int filters = proc::seccomp_filters_of(process);
-  return filters == 0 || (filters == proc::seccomp_filters_of(getpid()) &&
-                          read_small_file(fmt::format("/proc/{}/cgroup", process)) == read_small_file("/proc/self/cgroup"));
+  return filters == 0 ||
+         (filters == proc::seccomp_filters_of(getpid()) &&
+          read_small_file(fmt::format("/proc/{}/cgroup", process)) == read_small_file("/proc/self/cgroup"));
 }
 
 Service::Service(int process, Duration period) : Segments(std::to_string(process)) {

@@ -14,13 +14,16 @@ std::string rank_list(std::vector<std::size_t> ranks) {
   constexpr std::size_t kMostListed = 8;
   const std::size_t count = ranks.size();
   ranks.resize(std::min(count, kMostListed));
-  return fmt::format("{}{}", fmt::join(ranks, ", "), count > kMostListed ? fmt::format(" and {} more", count - kMostListed) : "");
+  return fmt::format("{}{}", fmt::join(ranks, ", "),
+                     count > kMostListed ? fmt::format(" and {} more", count - kMostListed) : "");
 }
 
 profile::Note absence(const std::vector<std::size_t>& ranks, std::uint32_t card_state) {
   const std::string cause = "some ranks did not join the profile: " + rank_list(ranks);
   if (card_state == protocol::JobCard::kOffered)
-    return {"absent", cause, "They find each other in MPI_Init, which the first rank was not seen to call. The program must use MPI as a shared library."};
+    return {"absent", cause,
+            "They find each other in MPI_Init, which the first rank was not seen to call. The program must use MPI as "
+            "a shared library."};
   if (card_state == protocol::JobCard::kMissing)
     return {"absent", cause, "This MPI offers neither PMIx nor a name service, by which they could find each other."};
   return {"absent", cause,

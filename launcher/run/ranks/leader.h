@@ -11,8 +11,8 @@ namespace causal::run {
 class Leader {
  public:
   // `card` is the first rank's, which tells whether that has passed it on.
-  Leader(Reception reception, int ranks, const Options& options, profile::Writer& writer,
-         const protocol::JobCard& card, const process::Detached& detached);
+  Leader(Reception reception, int ranks, const Options& options, profile::Writer& writer, const protocol::JobCard& card,
+         const process::Detached& detached);
 
   // Returns once the profile is complete. If the options end the run, the program ends only after `conclude`.
   void lead(const std::function<void()>& conclude);

@@ -15,7 +15,8 @@ Link::Link(Descriptor socket) : socket_(std::move(socket)) {
 
 Link Link::to(const sockaddr_in& address) {
   Descriptor own(socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
-  if (!own || (connect(own.number(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 && errno != EINPROGRESS))
+  if (!own ||
+      (connect(own.number(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 && errno != EINPROGRESS))
     return {};
   return Link(std::move(own));
 }
@@ -46,7 +47,8 @@ std::optional<std::string> Link::receive(std::size_t longest) {
       return line;
     }
     searched_ = received_.size();
-    const ssize_t size = is_open() && searched_ <= longest ? recv(socket_.number(), part.data(), part.size(), MSG_DONTWAIT) : 0;
+    const ssize_t size =
+        is_open() && searched_ <= longest ? recv(socket_.number(), part.data(), part.size(), MSG_DONTWAIT) : 0;
     if (size == 0 || (size < 0 && errno != EAGAIN)) socket_ = {};
     if (size <= 0) return std::nullopt;
     received_.append(part.data(), size);

@@ -18,7 +18,8 @@ auto fields_of(T& it) {
     return std::tie(it.kind, it.slice, it.doses, it.lead_in, it.window, it.wire, it.chosen);
   } else if constexpr (std::is_same_v<Plain, Report>) {
     return std::tie(it.slice, it.has_ended, it.new_targets, it.revealed, it.fixed, it.new_frames, it.new_stacks,
-                    it.before, it.during, it.waits, it.points, it.length, it.slowed_time, it.mark, it.notes, it.binaries);
+                    it.before, it.during, it.waits, it.points, it.length, it.slowed_time, it.mark, it.notes,
+                    it.binaries);
   } else if constexpr (std::is_same_v<Plain, Report::Stack>) {
     return std::tie(it.frames, it.targets, it.waited, it.whereabouts);
   } else if constexpr (std::is_same_v<Plain, Report::Count>) {

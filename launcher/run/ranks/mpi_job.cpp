@@ -14,7 +14,12 @@ constexpr std::string_view kChosen = "chosen ";
 }  // namespace
 
 MpiJob::MpiJob(Reception reception, int ranks, std::optional<int> only_rank)
-    : reception_(std::move(reception)), links_(ranks), was_asked_(ranks), has_joined_(ranks), has_left_(ranks), reports_(ranks) {
+    : reception_(std::move(reception)),
+      links_(ranks),
+      was_asked_(ranks),
+      has_joined_(ranks),
+      has_left_(ranks),
+      reports_(ranks) {
   for (int rank = 0; rank < ranks; ++rank) views_.emplace_back(names_, rank, ranks, only_rank.value_or(rank) == rank);
 }
 
@@ -31,7 +36,11 @@ Duration MpiJob::wire() const {
 }
 
 JobOutcome MpiJob::run(const JobSlice& slice) {
-  Order order{.slice = ++slice_, .lead_in = slice.lead_in, .window = slice.window, .wire = slice.slows_wire ? wire() : 0ns, .chosen = chosen_};
+  Order order{.slice = ++slice_,
+              .lead_in = slice.lead_in,
+              .window = slice.window,
+              .wire = slice.slows_wire ? wire() : 0ns,
+              .chosen = chosen_};
   const Instant start = now();
   for (std::size_t rank = 0; rank < links_.size(); ++rank) {
     reports_[rank].reset();
@@ -136,16 +145,20 @@ JobOutcome MpiJob::combine() {
       sum.visits += point.visits;
       if (is_measured) sum.rate += point.visits / ratio(point.span, 1ns);
       Duration& interval = outcome.intervals[point.name];
-      interval = std::max(interval, std::min<Duration>(is_measured ? point.span / point.visits : point.interval, 10min));
+      interval =
+          std::max(interval, std::min<Duration>(is_measured ? point.span / point.visits : point.interval, 10min));
     }
   }
   for (const auto& [name, sum] : sums) {
-    if (sum.is_whole) outcome.points.push_back({name, static_cast<std::uint64_t>(sum.visits), scaled(1ns, std::max(sum.visits / sum.rate, 1.0))});
+    if (sum.is_whole)
+      outcome.points.push_back(
+          {name, static_cast<std::uint64_t>(sum.visits), scaled(1ns, std::max(sum.visits / sum.rate, 1.0))});
   }
   outcome.before.samples = before_;
   outcome.during = {during_, waits_};
   outcome.goes_on = std::ranges::none_of(has_left_, std::identity());
-  if (count < std::ssize(reports_)) outcome.mark = outcome.goes_on || !lost_.empty() ? profile::Mark::kRankMissing : profile::Mark::kNone;
+  if (count < std::ssize(reports_))
+    outcome.mark = outcome.goes_on || !lost_.empty() ? profile::Mark::kRankMissing : profile::Mark::kNone;
   return outcome;
 }
 

@@ -6,8 +6,14 @@
 
 namespace causal::run {
 
-RankAgent::RankAgent(LocalProgram& program, ProcessWatch& watch, Recorder& recorder, Monitor& monitor, int rank, int ranks)
-    : program_(program), watch_(watch), recorder_(recorder), monitor_(monitor), rank_(rank), summary_(program.targets(), ranks) {
+RankAgent::RankAgent(LocalProgram& program, ProcessWatch& watch, Recorder& recorder, Monitor& monitor, int rank,
+                     int ranks)
+    : program_(program),
+      watch_(watch),
+      recorder_(recorder),
+      monitor_(monitor),
+      rank_(rank),
+      summary_(program.targets(), ranks) {
   // One rank need not reach a point, and the leader knows whether any does.
   monitor.pass_notes_to([this](const profile::Note& note) {
     if (note.id != "progress") notes_.push_back(note);
@@ -111,7 +117,8 @@ bool RankAgent::has_closed() {
   const auto is_awaited = [&](std::size_t point) {
     return meter[point].interval < order_->window && !meter.has_closed(point, closes_);
   };
-  return real_time() >= closes_ && (real_time() >= closes_ + order_->window || std::ranges::none_of(points_, is_awaited));
+  return real_time() >= closes_ &&
+         (real_time() >= closes_ + order_->window || std::ranges::none_of(points_, is_awaited));
 }
 
 // The doses stay, since other ranks may still be measuring.
@@ -124,7 +131,8 @@ void RankAgent::report(bool has_ended) {
     report.slice = order_->slice;
     for (const std::size_t point : points_) {
       RankReport::Point& seen = report.points.emplace_back(RankReport::Point{meter[point].name, meter[point].interval});
-      const std::optional<Reading> reading = meter.has_closed(point, closes_) ? meter.read(point, closes_) : std::nullopt;
+      const std::optional<Reading> reading =
+          meter.has_closed(point, closes_) ? meter.read(point, closes_) : std::nullopt;
       if (!reading) continue;
       seen.visits = static_cast<std::uint32_t>(std::min<std::uint64_t>(reading->visits, UINT32_MAX));
       seen.span = reading->real;  // One rank's virtual time means nothing to the others.
@@ -146,7 +154,8 @@ void RankAgent::report(bool has_ended) {
 
 void RankAgent::rest_if_forsaken() {
   pollfd events = link_.events();
-  if (resting_since_ || real_time() < heard_ + kLongestSilence || (poll(&events, 1, 0) > 0 && (events.revents & POLLIN) != 0))
+  if (resting_since_ || real_time() < heard_ + kLongestSilence ||
+      (poll(&events, 1, 0) > 0 && (events.revents & POLLIN) != 0))
     return;
   resting_since_ = real_time();
   program_.set_resting(true);

@@ -30,7 +30,8 @@ std::optional<std::uint32_t> RankSummary::number_of(const Sample& sample) {
     const auto owner = std::find_if(frames.rbegin(), frames.rend(), [](auto* frame) { return frame->is_in_scope(); });
     const profile::Frame* kept = owner != frames.rend() ? *owner : nullptr;
     std::erase_if(frames, [&](auto* frame) { return frame != kept && frame->role < profile::Frame::Role::kThread; });
-    std::erase_if(targets, [&](TargetId target) { return match_of(targets_[target].kind) == protocol::Match::kAnyFrame; });
+    std::erase_if(targets,
+                  [&](TargetId target) { return match_of(targets_[target].kind) == protocol::Match::kAnyFrame; });
   }
   if (const auto known = stacks_.find(key); known != stacks_.end()) return known->second;
   if (stacks_.size() == most_stacks_) return std::nullopt;
@@ -38,7 +39,8 @@ std::optional<std::uint32_t> RankSummary::number_of(const Sample& sample) {
   for (const profile::Frame* frame : frames) stack.frames.push_back(number_of(frame));
   for (const TargetId target : targets) stack.targets.push_back(number_of(target));
   if (const auto& place = sample.whereabouts)
-    stack.whereabouts = {std::string(place->program), std::string(place->binary), std::string(place->function), place->reason};
+    stack.whereabouts = {std::string(place->program), std::string(place->binary), std::string(place->function),
+                         place->reason};
   report_.new_stacks.push_back(std::move(stack));
   return stacks_.try_emplace(std::move(key), stacks_.size()).first->second;
 }

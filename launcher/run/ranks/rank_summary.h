@@ -13,7 +13,8 @@ std::size_t most_stacks_of_rank(std::size_t ranks);
 
 class RankSummary {
  public:
-  RankSummary(const Targets& targets, std::size_t ranks) : targets_(targets), most_stacks_(most_stacks_of_rank(ranks)) {}
+  RankSummary(const Targets& targets, std::size_t ranks)
+      : targets_(targets), most_stacks_(most_stacks_of_rank(ranks)) {}
 
   void add(const News& news);
   // What has been added so far came before the slice.

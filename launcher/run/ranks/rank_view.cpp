@@ -58,7 +58,8 @@ bool RankView::learn(const RankReport::Stack& stack) {
 bool RankView::learn(const RankReport& report) {
   using Role = profile::Frame::Role;
   if (stacks_.size() + report.new_stacks.size() > most_stacks_ ||
-      targets_.size() + report.new_targets.size() + frames_.size() + report.new_frames.size() > kMostNamesPerStack * most_stacks_)
+      targets_.size() + report.new_targets.size() + frames_.size() + report.new_frames.size() >
+          kMostNamesPerStack * most_stacks_)
     return false;
   for (const profile::Target& target : report.new_targets) learn(target);
   for (profile::Frame frame : report.new_frames) {
@@ -73,7 +74,9 @@ bool RankView::learn(const RankReport& report) {
       if (target) numbers == &report.fixed ? names_.targets.fix(*target) : names_.targets.reveal(*target);
     }
   }
-  const auto is_counted = [&](const RankReport::Count& count) { return count.stack < stacks_.size() && count.samples > 0; };
+  const auto is_counted = [&](const RankReport::Count& count) {
+    return count.stack < stacks_.size() && count.samples > 0;
+  };
   const auto is_placed = [&](const RankReport::Waiting& wait) {
     return std::max({wait.thread, wait.line.value_or(0), wait.call.value_or(0)}) < frames_.size() &&
            frames_[wait.thread]->role == Role::kThread;
@@ -83,7 +86,8 @@ bool RankView::learn(const RankReport& report) {
          std::ranges::all_of(report.waits, is_placed);
 }
 
-void RankView::add_samples(const std::vector<RankReport::Count>& counts, double factor, std::vector<Sample>& samples) const {
+void RankView::add_samples(const std::vector<RankReport::Count>& counts, double factor,
+                           std::vector<Sample>& samples) const {
   for (const RankReport::Count& count : counts) {
     Sample& sample = samples.emplace_back(stacks_[count.stack]);
     sample.count = count.samples;
@@ -94,8 +98,10 @@ void RankView::add_samples(const std::vector<RankReport::Count>& counts, double 
 void RankView::add_waits(const RankReport& report, double factor, std::vector<Wait>& waits) {
   const auto frame_of = [&](std::optional<std::uint32_t> number) { return number ? frames_[*number] : nullptr; };
   for (const RankReport::Waiting& wait : report.waits) {
-    const profile::Frame thread{profile::Frame::Role::kThread, label_of_waits_ + frames_[wait.thread]->function.substr(label_.size())};
-    waits.push_back({&*names_.frames.insert(thread).first, frame_of(wait.line), frame_of(wait.call), scaled(wait.time, factor)});
+    const profile::Frame thread{profile::Frame::Role::kThread,
+                                label_of_waits_ + frames_[wait.thread]->function.substr(label_.size())};
+    waits.push_back(
+        {&*names_.frames.insert(thread).first, frame_of(wait.line), frame_of(wait.call), scaled(wait.time, factor)});
   }
 }
 

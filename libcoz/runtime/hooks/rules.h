@@ -101,8 +101,8 @@ bool line_is_buffered(const Arguments& arguments) {
 }
 template <int kIndex>
 bool read_is_buffered(const Arguments& arguments) {
-  return !is_sampling() || buffer_holds(arguments.get<FILE*>(kIndex),
-                      arguments.get<std::size_t>(kIndex - 2) * arguments.get<std::size_t>(kIndex - 1));
+  return !is_sampling() || buffer_holds(arguments.get<FILE*>(kIndex), arguments.get<std::size_t>(kIndex - 2) *
+                                                                          arguments.get<std::size_t>(kIndex - 1));
 }
 inline bool write_is_buffered(const Arguments& arguments) {
   if (!is_sampling()) return true;

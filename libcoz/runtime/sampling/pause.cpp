@@ -38,8 +38,8 @@ void pause_while_owing(Guard& guard, Debt debt, const Manner& manner = {}) {
   const delay::SliceId slice = account.terms().slice;
   const Instant began = account.accounted_until();
   const Duration limit = process.orders->longest_pause;
-  const Instant give_up =
-      began + (limit > 0ns ? guard.thread.pauses.allowed(began, limit) : std::max(tuning::kLongestPause, manner.waited));
+  const Instant give_up = began + (limit > 0ns ? guard.thread.pauses.allowed(began, limit)
+                                               : std::max(tuning::kLongestPause, manner.waited));
   account.begin_pause();
   Duration goal{};
   bool napped = false;

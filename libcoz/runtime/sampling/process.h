@@ -10,10 +10,10 @@ struct Process {
   protocol::Ledger* ledger = nullptr;  // Null unless it has joined.
   int id = 0;
   int seccomp_filters = 0;  // When it joined.
-  Duration tick{};  // Of the scheduler.
+  Duration tick{};          // Of the scheduler.
   bool has_room_for_signals = false;
   Relaxed<std::uint32_t> arrivals;  // As the ledger had them when its threads were last roused.
-  Relaxed<bool> sandboxed;  // Any system call of ours might now kill it.
+  Relaxed<bool> sandboxed;          // Any system call of ours might now kill it.
   Relaxed<int> perf_threads;
   Relaxed<Instant> last_wait_sample;
   Relaxed<long> timers_left;  // Each takes one of the user's queued signals.

@@ -32,7 +32,8 @@ bool begins_request(const protocol::Breakpoint& breakpoint) { return breakpoint.
 
 void record_visit(Thread* thread, Instant time, protocol::Point& point, bool begins, std::uint64_t id) {
   protocol::Ledger& ledger = *process.ledger;
-  const Instant virtual_time = time - (thread != nullptr && is_sampling() ? thread->account.paid() : ledger.clock.stopped());
+  const Instant virtual_time =
+      time - (thread != nullptr && is_sampling() ? thread->account.paid() : ledger.clock.stopped());
   const std::uint64_t count = (begins ? point.begins : point.visits).count.add(1);
   if (point.is_latency && point.silent.get()) {
     point.notice_requests(virtual_time);

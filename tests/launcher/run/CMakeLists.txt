@@ -1,1 +1,1 @@
-causal_test(recorder_tests local_run)
+causal_test(recorder_tests ranks)

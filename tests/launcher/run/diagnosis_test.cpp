@@ -72,14 +72,16 @@ TEST(Symptoms, EachHasItsOwnMessageWhichHeadsTheTroubleshootingPage) {
       {"a CPU quota held the program back", [](Facts& f) { f.throttled_slices = 1; }},
       {"records of context switches were lost", [](Facts& f) { f.lost_switch_records = 5000; }},
       {"this is one rank of a larger job", [](Facts& f) { f.is_rank_of_larger_job = true; }},
+      {"the server is mostly idle", [](Facts& f) { f.utilisation = 0.1; }},
+      {"ranks wait for a processor", [](Facts& f) { f.crowded_share = 0.5; }},
       {"the program uses a GPU", [](Facts& f) { f.uses_gpu = true; }},
       {"the program uses asynchronous I/O", [](Facts& f) { f.uses_asynchronous_io = true; }},
       {"requests overtake each other", [](Facts& f) { f.overtaken_latencies = {"op"}; }},
   };
   // These say why there is no result, or tell of what was left out of it. Every other must change verdicts.
-  const std::set<std::string> harmless = {"joined",      "debug /app", "scope",      "progress",    "unfollowed",
-                                          "place a.c:1", "points",     "signal",     "failed-runs", "overrun",
-                                          "throttled",   "limit",      "interpreted"};
+  const std::set<std::string> harmless = {"joined",      "debug /app", "scope",       "progress",    "unfollowed",
+                                          "place a.c:1", "points",     "signal",      "failed-runs", "overrun",
+                                          "throttled",   "limit",      "interpreted", "idle"};
   std::ostringstream page;
   page << std::ifstream(testing::source_dir() / "docs/troubleshooting.md").rdbuf();
   for (const auto& [message, afflict] : cases) {

@@ -8,6 +8,7 @@
 
 #include "delay/beat_detector.h"
 #include "delay/pace_detector.h"
+#include "delay/pause_limit.h"
 
 namespace causal::delay {
 namespace {
@@ -34,6 +35,30 @@ TEST_F(OneAccount, APreemptedThreadIsCreditedOnlyWithWhatPassedMeanwhile) {
   account.ran_until(at(100));
   account.preempted_until(at(200));
   EXPECT_EQ(account.debt(), 70us);
+}
+
+TEST_F(OneAccount, WhatAPauseLeavesOfAHoldStaysOwed) {
+  account.set_terms({SliceId{2}, -1});
+  account.ran_target(700us);
+  account.begin_pause();
+  account.ran_until(at(500));
+  account.end_pause(0ns);
+  EXPECT_EQ(account.debt(), 200us);
+}
+
+TEST(PauseLimit, PausesInARowAddUpToNoMoreThanTheLimit) {
+  PauseLimit limit;
+  Instant now(1s);
+  Duration stalled{};
+  for (int pause = 0; pause < 20; ++pause, now += 2us) {
+    const Duration length = std::min<Duration>(limit.allowed(now, 2ms), 700us);
+    limit.paused(now, now + length);
+    now += length;
+    stalled += length;
+  }
+  EXPECT_GT(stalled, 1500us);
+  EXPECT_LT(stalled, 2ms);
+  EXPECT_EQ(limit.allowed(now + 1ms, 2ms), 1800us);
 }
 
 TEST_F(OneAccount, ASlowedThreadIsHeldForWholePeriodsAndStopsNoOther) {

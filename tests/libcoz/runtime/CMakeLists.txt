@@ -1,2 +1,2 @@
 causal_test(runtime_tests)
-add_dependencies(runtime_tests coz)
+add_dependencies(runtime_tests coz causal_mpi)

@@ -8,6 +8,7 @@ namespace {
 
 TEST(Runtime, NeedsOnlyLibc) {
   EXPECT_EQ(Sandbox().must("objdump -p $BUILD/lib/libcoz.so | awk '/NEEDED/ { print $2 }'"), "libc.so.6\n");
+  EXPECT_EQ(Sandbox().must("objdump -p $BUILD/lib/libcausal-mpi.so | awk '/NEEDED/ { print $2 }'"), "libc.so.6\n");
 }
 
 // dl_iterate_phdr is for glibc before 2.35, and only while libraries are loaded or unloaded.
@@ -25,7 +26,8 @@ TEST(Runtime, ExportsOnlyTheInterfaceAndWrappersOfLibc) {
               names $BUILD/lib/libcoz.so > ours; names $(cc -print-file-name=libc.so.6) > libc)");
   EXPECT_EQ(box.must("LC_ALL=C comm -23 ours libc | grep -v '^GLIBC_\\|^pidfd_spawn' | xargs"),
             "__asan_default_options __gmon_start__ "
-            "_causal_get_point _causal_visit _coz_add_delays _coz_get_counter _coz_post_block _coz_pre_block\n");
+            "_causal_call_mpi _causal_get_point _causal_job_card _causal_visit _coz_add_delays _coz_get_counter "
+            "_coz_post_block _coz_pre_block\n");
   EXPECT_EQ(box.run("grep -Ex 'malloc|free|memcpy|memset|strlen|vfork|dlopen' ours").out, "");
 }
 

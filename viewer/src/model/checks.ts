@@ -11,10 +11,11 @@ export function briefCheck(target: Target): string {
   return target.check === "at-most" ? `at most ${bySlope(target)}` : target.check;
 }
 
-export function checkSentence(target: Target): string {
+export function checkSentence(target: Target, { control }: Point): string {
   if (target.doubt || target.slowdown_slope == null) return "";
   if (!target.check || target.speedup_gain == null) return target.verdict === "gain" ? "That is not confirmed." : "";
-  const both = `really slowing it says ${bySlope(target)}, and virtual speedups say ${percent(target.speedup_gain)}`;
+  const other = control == null ? "virtual speedups say" : "slowing all the rest says";
+  const both = `really slowing it says ${bySlope(target)}, and ${other} ${percent(target.speedup_gain)}`;
   return {
     confirmed: `Confirmed: ${both}.`,
     "at-most": `Not confirmed: ${both}. The first is the most that it can gain.`,
@@ -34,7 +35,7 @@ export function reasonSentence({ reason, doubt, check }: Target, short: Namer): 
 }
 
 /** What the checks of the whole program found wrong or left open. */
-export function wholeWarnings({ sum, sum_passes, lags }: Point): string[] {
+export function wholeWarnings({ sum, sum_passes, lags, control }: Point): string[] {
   const late = (lags ?? []).filter(({ state }) => state !== "ruled-out");
   const warnings = late.map(({ thread, state }) =>
     state === "found"
@@ -43,5 +44,6 @@ export function wholeWarnings({ sum, sum_passes, lags }: Point): string[] {
   );
   if (sum_passes !== false) return warnings;
   const failed = `The slopes from real slowdowns add up to ${percent(sum ?? 0)}, and not to 100%, so their verdicts are withheld.`;
-  return [`${failed} What is shown is from virtual speedups alone, and is not confirmed.`, ...warnings];
+  const method = control == null ? "virtual speedups" : "slowing all the rest";
+  return [`${failed} What is shown is from ${method} alone, and is not confirmed.`, ...warnings];
 }

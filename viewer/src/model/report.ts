@@ -50,6 +50,10 @@ const target = v.object({
   speedup_gain: maybeNumber,
   check: v.nullish(v.picklist(["confirmed", "at-most", "tied", "disputed"])),
   reason: v.nullish(reason),
+  /** In a job: what its time on each rank adds to its slope. Largest first. */
+  ranks: v.nullish(
+    v.array(v.object({ name: v.string(), slope: v.number(), slope_low: maybeNumber, slope_high: maybeNumber })),
+  ),
   file: maybeText,
   line: maybeNumber,
   levels_off_at: maybeNumber,
@@ -82,6 +86,15 @@ const point = v.object({
   lags: v.nullish(v.array(lag)),
   /** The share of its speed that the experiments cost the program. */
   slowed_by: maybeNumber,
+  /** Only in a job, where slowing all the rest stands for a virtual speedup. */
+  control: maybeNumber,
+  /** For each visit, where the load sets the throughput. */
+  processor_time: v.nullish(
+    v.object({
+      per_visit: v.number(),
+      targets: v.array(v.object({ location: v.string(), function: maybeText, per_visit: v.number() })),
+    }),
+  ),
   /** Only if the point is reached in just this share of the run. */
   phase: v.nullish(v.object({ share: v.number() })),
   /** Best first. */

@@ -105,7 +105,7 @@ function gainAnswer(point: Point, best: Target, short: Namer): Answer {
     details: [
       `That is with ${speedup < 1 ? percent(speedup) : "all"} of its time removed${costs}.`,
       bounds ? `The gain's 95% interval is ${bounds}.` : "",
-      checkSentence(best),
+      checkSentence(best, point),
       point.phase ? `This point is reached in only ${percent(point.phase.share)} of the run.` : "",
       best.whole_run_gain != null ? `The whole run would gain ${percent(best.whole_run_gain)}.` : "",
     ],

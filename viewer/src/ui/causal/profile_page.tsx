@@ -17,7 +17,7 @@ import { FlameGraph } from "./flame_graph";
 import { FrameDetail } from "./frame_detail";
 import { marginOf } from "./margin";
 import { PointChoice } from "./point_choice";
-import { Builds, Gone, HotAgainstWorthwhile, PointOverview, TimeWithNoLine } from "./summaries";
+import { Builds, Gone, HotAgainstWorthwhile, PointOverview, ProcessorTime, Ranks, TimeWithNoLine } from "./summaries";
 import { TargetDetail } from "./target_detail";
 import { TargetTable } from "./target_table";
 import { useFlame } from "./use_flame";
@@ -37,7 +37,7 @@ function ReportPage({ content, report, viewing }: Props & { report: Report }) {
     ]);
     return shortNames(named.flatMap(({ location }) => location ?? []));
   }, [content]);
-  const measured = report.points.find((point) => point.targets.length > 0);
+  const measured = report.points.find((point) => point.targets.length > 0 || point.processor_time);
   const point = report.points.find((each) => pointLabel(each) === view.point) ?? measured;
   const sort = oneOf(SORTS, view.sort);
   const rows = useMemo(() => ranked(point?.targets ?? [], view.search ?? "", sort), [point, view.search, sort]);
@@ -98,6 +98,7 @@ function ReportPage({ content, report, viewing }: Props & { report: Report }) {
       </section>
       <div class={flame ? "columns with-flame" : "columns"}>
         <div class="column">
+          {point && <ProcessorTime point={point} short={short} />}
           {flame && <FlameGraph {...{ flame, pointName, target, short, viewing }} />}
           {point && point.targets.length > 0 && (
             <TargetTable
@@ -121,6 +122,7 @@ function ReportPage({ content, report, viewing }: Props & { report: Report }) {
               sources={content.sources}
             />
           )}
+          {shown && <Ranks target={shown.target} />}
           <PointOverview {...{ report, short }} select={choosePoint} />
           {point && <Gone point={point} short={short} />}
           <Builds report={report} />

@@ -1,9 +1,9 @@
 // The short tables under the ranking.
 import { buildName } from "../../model/builds";
-import { duration, moment, percent, shellQuoted, whole } from "../../model/format";
+import { duration, gainInterval, moment, percent, shellQuoted, whole } from "../../model/format";
 import { briefName, labels, pointNames, type Namer } from "../../model/names";
 import { hotAndWorthwhile } from "../../model/ranking";
-import type { Point, Report } from "../../model/report";
+import type { Point, Report, Target } from "../../model/report";
 import { briefGain, KIND_NAMES, pointLabel, whyNoLine } from "../../model/wording";
 import { Bar, RowName, Summary } from "../controls";
 import { barScale, Gain } from "./target_table";
@@ -34,6 +34,43 @@ export function HotAgainstWorthwhile({ report, point, short, select }: Props & {
           {percent(row.share)}
         </Bar>,
         target ? <Gain target={target} scale={scale} /> : <span class="verdict">No experiment yet</span>,
+      ])}
+    />
+  );
+}
+
+export function Ranks({ target: { ranks, doubt } }: { target: Target }) {
+  const rows = doubt ? [] : (ranks ?? []);
+  const scale = Math.max(...rows.map(({ slope }) => slope), 0.01);
+  return (
+    <Summary
+      title="Which ranks the gain comes from"
+      about={`What a small speedup on each rank adds, as a slope.${rows.length > MOST_ROWS ? ` ${rows.length - MOST_ROWS} more add less.` : ""}`}
+      columns={["Rank", "Slope", "95% interval"]}
+      rows={rows.slice(0, MOST_ROWS).map(({ name, slope, slope_low, slope_high }) => [
+        name,
+        <Bar share={Math.max(slope, 0) / scale} tone="tone-samples">
+          {percent(slope)}
+        </Bar>,
+        gainInterval(slope_low, slope_high),
+      ])}
+    />
+  );
+}
+
+export function ProcessorTime({ point: { processor_time: all }, short }: { point: Point; short: Namer }) {
+  if (!all) return null;
+  return (
+    <Summary
+      title={`Processor time: ${duration(all.per_visit)} for each visit`}
+      about="The throughput was not seen to follow the program's speed. A request that waits for one of these places would be answered sooner by at least the time that is saved there."
+      columns={["Place", "Function", "For each visit"]}
+      rows={all.targets.slice(0, MOST_ROWS).map((target) => [
+        <code title={target.location}>{short(target.location)}</code>,
+        briefName(target.function ?? ""),
+        <Bar share={target.per_visit / all.per_visit} tone="tone-samples">
+          {duration(target.per_visit)}
+        </Bar>,
       ])}
     />
   );

@@ -117,7 +117,7 @@ export function TargetDetail({ point, pointName, target, sources, short, viewing
   const doubt = reasonToWithhold(point, target);
   const judged = mean || doubt !== undefined;
   const remark = judged ? advice(point, target) : `Only the mean has a verdict. Judge ${metric} by its intervals.`;
-  const checked = [checkSentence(target), reasonSentence(target, short)].filter(Boolean).join(" ");
+  const checked = [checkSentence(target, point), reasonSentence(target, short)].filter(Boolean).join(" ");
   const source = sources.find(({ file }) => file === target.file);
 
   return (
