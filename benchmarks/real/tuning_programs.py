@@ -299,7 +299,7 @@ SUNDIALS_MPI = Program(
         Plant("the faster rank, off the path", "misses", 1000, EXCHANGE, only_if="udata->myid_c == 0"),
         Plant("both ranks, between reductions", "calls", 400, Anchor(HEAT_2D, "static int PSolve(", "user_data;")),
     ),
-    command='"$BUILT/heat" --np 2 1 --mesh 256 256 --tf 1e4 --fixedstep 1e-3 --maxsteps 2000000000 --output 0',
+    command='"$BUILT/heat" --np 2 1 --mesh 256 256 --tf 1e4 --fixedstep 2e-5 --maxsteps 2000000000 --output 0',
     ranks=2,
 )
 

@@ -1,5 +1,7 @@
 #include "runtime/sampling/interruption.h"
 
+#include <utility>
+
 #include "runtime/sampling/channels.h"
 #include "runtime/sampling/inline_waits.h"
 #include "runtime/sampling/pause.h"
@@ -29,7 +31,10 @@ Duration weight_of_perf_sample(Thread& thread) {
   const bool was_timed_throughout = thread.account.age() >= cpu_time - thread.cpu_time_at_sample;
   if (was_timed_throughout && cpu_time - thread.cpu_time_at_sample > period * 3 / 2)
     thread.cpu_time_at_lost_sample = cpu_time;
-  thread.cpu_time_at_sample = cpu_time;
+  const Duration ran = cpu_time - std::exchange(thread.cpu_time_at_sample, cpu_time);
+  // A pause of whole periods ends just as a sample is due, which may arrive a moment later. It would find the thread
+  // where the last one did, and hold it again.
+  if (std::exchange(thread.paused_whole_periods, false) && ran < period / 4) return 0ns;
   const Duration weight = thread.next_sample_weight;
   thread.next_sample_weight = period;
   return weight;
@@ -55,6 +60,7 @@ bool pay_in_handler(Guard& guard) {
   if (account.has_earned() && !process.orders->has_cpu_quota) {
     // A hold that was paid ahead would make the other threads pause.
     pay_exactly(guard, (account.debt() + period / (account.terms().slows() ? 16 : 2)) / period * period);
+    thread.paused_whole_periods |= account.cpu_time() != before;
   } else {
     pay(guard);
     thread.next_sample_weight = period - (account.cpu_time() - before) % period;

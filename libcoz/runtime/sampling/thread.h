@@ -79,9 +79,10 @@ struct Thread {
   Duration cpu_time_at_lost_sample{};
   Duration cpu_time_at_open{};
   Duration cpu_time_to_reopen{};
-  long switches = 0;             // Since the events were opened.
-  bool samples_densely = false;  // At the shortest period.
-  bool waits_inline = false;     // It has blocked where no wrapper saw it.
+  long switches = 0;                  // Since the events were opened.
+  bool samples_densely = false;       // At the shortest period.
+  bool paused_whole_periods = false;  // Since its last perf sample.
+  bool waits_inline = false;          // It has blocked where no wrapper saw it.
   Instant opened;
 
   void* (*routine)(void*) = nullptr;  // From its creator.
