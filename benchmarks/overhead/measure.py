@@ -47,7 +47,7 @@ def compare(profilers: Sequence[str], rounds: int, folder: str) -> None:
 
 
 def compare_dormant(causal: str, rounds: int, folder: str) -> None:
-    """The cost is small beside the machine's noise, so the order changes in each round, and the median has an interval."""
+    """The cost is small beside the noise, so the order changes in each round, and the median has an interval."""
     for name in ("compute", "locks", "writes", "threads"):
         plain, costs = PROGRAMS[name], []
         for number in range(rounds):

@@ -17,7 +17,7 @@ from serving import Service, serving
 FAULTS = ("none", "interrupt", "kill", "stop", "two at once")
 CYCLES_PER_CHECK = 19
 # The largest costs, and breakpoints or a chosen point in some cycles.
-FLAGS = ([], ["--max-slowdown=100", "--max-pause=none"], ["-p", "handle_request"], ["--speedups=90"])
+FLAGS: tuple[list[str], ...] = ([], ["--max-slowdown=100", "--max-pause=none"], ["-p", "handle_request"], ["--speedups=90"])
 
 
 def is_sampled(service: Service) -> bool:

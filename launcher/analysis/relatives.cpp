@@ -21,7 +21,7 @@ Estimate trimmed_mean(std::vector<double> values) {
   const auto cut = static_cast<std::ptrdiff_t>(tuning::kTrimmedShare * count);
   const double kept = count - 2 * static_cast<double>(cut);
   const double mean = std::accumulate(values.begin() + cut, values.end() - cut, 0.0) / kept;
-  if (values.size() < tuning::kFewestRelatives) return {mean};
+  if (values.size() < 2) return {mean};
   const double lowest = values.begin()[cut];
   const double highest = values.rbegin()[cut];
   double squares = 0;

@@ -76,6 +76,23 @@ TEST_F(ReportCommand, ReadsVersionOneWithSlowdowns) {
   EXPECT_THAT(text, HasSubstr("The experiments cost the program"));
 }
 
+// The slower rank takes 5 ms and the other 3, so the gain levels off at 40%. Each speedup was tried only three times.
+TEST_F(ReportCommand, ReadsVersionOneOfAJob) {
+  const Json job = report("version-1.job.jsonl");
+  EXPECT_EQ(job["runs"][0]["ranks"], 2);
+  EXPECT_EQ(job["points"][0]["control_passes"], true);
+  const Json slow = entry(job, "patterns.c:38");
+  EXPECT_EQ(slow["ranks"][0]["name"], "rank 1");
+  EXPECT_NEAR(slow["best_gain"].get<double>(), 0.4, 0.05);
+}
+
+// The line takes 200 of a request's 300 microseconds.
+TEST_F(ReportCommand, ReadsVersionOneOfAService) {
+  const Json service = report("version-1.service.jsonl");
+  EXPECT_EQ(service["points"][0]["budget"]["max_slowdown"], 0.3);
+  EXPECT_NEAR(entry(service, "server.c:47")["best_gain"].get<double>(), 0.67, 0.03);
+}
+
 TEST_F(ReportCommand, ATreeShortensAMethodToItsTypeAndName) {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"app::Parser<std::pair<int, int> >::run<char>", "Parser::run"},

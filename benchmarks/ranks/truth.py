@@ -68,9 +68,8 @@ def real_gains(board: memoryview, seconds: float) -> list[float]:
 
 def round_trip(delay: str) -> str:
     command = [str(HERE / "hosts.sh"), "2", delay, "ping", "-q", "-c", "100", "-i", "0.01", "10.9.0.2"]
-    return re.findall(
-        r"= [\d.]+/([\d.]+)/", subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    )[0]
+    summary = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    return str(re.findall(r"= [\d.]+/([\d.]+)/", summary)[0])
 
 
 def prediction(pattern: str, causal: Path, folder: Path) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -91,7 +90,7 @@ def score(pattern: str, delay: str, options: argparse.Namespace, folder: Path) -
     point, target = prediction(pattern, options.causal, folder)
     curve = {round(100 * step["speedup"]): 100 * step["gain"] for step in target["curve"]}
     said = [curve.get(speedup, float("inf")) for speedup in SPEEDUPS]
-    error = max(abs(a - b) for a, b in zip(real, said, strict=True))
+    error: float = max(abs(a - b) for a, b in zip(real, said, strict=True))
     cells = " ".join(f"{a:8.1f} {b:8.1f}" for a, b in zip(real, said, strict=True))
     checks = (f"{point.get(name, float('nan')):7.2f}" for name in ("sum", "control"))
     print(f"{pattern:10} {cells} {error:7.1f}", *checks, target["verdict"], target.get("check", ""), flush=True)
