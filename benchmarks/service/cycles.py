@@ -17,18 +17,31 @@ from serving import Service, serving
 FAULTS = ("none", "interrupt", "kill", "stop", "two at once")
 CYCLES_PER_CHECK = 19
 # The largest costs, and breakpoints or a chosen point in some cycles.
-FLAGS: tuple[list[str], ...] = ([], ["--max-slowdown=100", "--max-pause=none"], ["-p", "handle_request"], ["--speedups=90"])
+FLAGS: tuple[list[str], ...] = (
+    [],
+    ["--max-slowdown=100", "--max-pause=none"],
+    ["-p", "handle_request"],
+    ["--speedups=90"],
+)
 
 
 def is_sampled(service: Service) -> bool:
     return "perf_event" in service.proc_file("maps") or service.proc_file("timers") != ""
 
 
+def private_memory(service: Service) -> int:
+    """Without the runtime's static tables, which follow its file. Its cache of unwind rules fills up there."""
+    mappings = re.split(r"\n(?=[0-9a-f]+-)", service.proc_file("smaps"))
+    del mappings[max(place for place, mapping in enumerate(mappings) if "libcoz.so" in mapping) + 1]
+    return sum(int(re.findall(r"Anonymous:\s*(\d+)", mapping)[0]) for mapping in mappings)
+
+
 def footprint(service: Service) -> dict[str, int]:
     return {
         "mappings": service.proc_file("maps").count("\n"),
         "descriptors": len(list(Path(f"/proc/{service.server.pid}/fd").iterdir())),
-        "private kB": int(re.findall(r"RssAnon:\s*(\d+)", service.proc_file("status"))[0]),
+        "address space kB": int(re.findall(r"VmSize:\s*(\d+)", service.proc_file("status"))[0]),
+        "private kB": private_memory(service),
         "shared kB": int(re.findall(r"RssShmem:\s*(\d+)", service.proc_file("status"))[0]),
     }
 

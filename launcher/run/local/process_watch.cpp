@@ -22,7 +22,7 @@ ProcessWatch::ProcessWatch(std::function<bool()> is_alive) : is_alive_(std::move
 ProcessWatch::~ProcessWatch() { sigprocmask(SIG_SETMASK, &original_mask_, nullptr); }
 
 bool ProcessWatch::wait_until(Instant time) {
-  constexpr Duration kTimeBetweenLooks = 40ms;
+  constexpr Duration kTimeBetweenChecks = 40ms;
   const Duration wait = std::max(time - real_time(), 0ns);
   const timespec span{wait / 1s, (wait % 1s).count()};
   std::array<pollfd, 2> watched{{{signals_.number(), POLLIN}, {other_, POLLIN}}};
@@ -30,7 +30,7 @@ bool ProcessWatch::wait_until(Instant time) {
   if (ppoll(watched.data(), watched.size(), &span, nullptr) > 0 && watched[0].revents != 0)
     is_interrupted_ = read(signals_.number(), &signal, sizeof signal) > 0 || is_interrupted_;
   if (real_time() >= next_look_) {
-    next_look_ = real_time() + kTimeBetweenLooks;
+    next_look_ = real_time() + kTimeBetweenChecks;
     has_ended_ = !is_alive_();
   }
   return !has_ended_ && !is_interrupted_;

@@ -81,6 +81,7 @@ int Service::find(int process) {
     }
     if (services.size() == 1) return services.begin()->second;
     std::vector<int> ids;
+    ids.reserve(services.size());
     for (const auto& [inode, id] : services) ids.push_back(id);
     if (!ids.empty()) {
       throw Error(fmt::format("process {} has started several services", process),

@@ -67,6 +67,7 @@ void MpiJob::gather(Instant until) {
   };
   for (Instant spoke = now(); now() < until && !is_done();) {
     std::vector<pollfd> events;
+    events.reserve(links_.size());
     for (const Link& link : links_) events.push_back(link.events());
     reception_.add_events(events);
     const Duration wait = std::min(until, spoke + kLongestSilence / 3) - now();

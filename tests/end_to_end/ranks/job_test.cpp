@@ -70,12 +70,13 @@ TEST_P(EachMpi, AJobOfWhichOnlySomeRanksAreProfiledRunsAsItShould) {
   build_with(GetParam());
   const std::string plain = "./patterns halo board";
   const std::string profiled = "causal run --- " + plain;
-  for (const auto& [first, second] : {std::pair(profiled, plain), std::pair(plain, profiled)}) {
-    const Outcome outcome = during("mpirun." + GetParam() + " -n 1 " + first + " : -n 1 " + second,
-                                   "soon '(($(od -An -j16 -td8 board) > 30))'");
+  const std::string first = "mpirun." + GetParam() + " -n 1 ";
+  const std::string starts[] = {first + profiled + " : -n 1 " + plain, first + plain + " : -n 1 " + profiled};
+  for (const std::string& start : starts) {
+    const Outcome outcome = during(start, "soon '(($(od -An -j16 -td8 board) > 30))'");
     EXPECT_EQ(outcome.status, 0) << outcome.err;
     EXPECT_THAT(outcome.err + read("profile.jsonl"),
-                HasSubstr(first == plain ? "did not learn where" : "did not join the profile: 1"));
+                HasSubstr(start.ends_with(profiled) ? "did not learn where" : "did not join the profile: 1"));
   }
 }
 
