@@ -54,8 +54,8 @@ TEST_P(EachMpi, WritesOneProfileInWhichWaitingIsNoWork) {
   ASSERT_EQ(all.at("runs").size(), 1);
   EXPECT_EQ(all["runs"][0].at("ranks"), 2);
   EXPECT_TRUE(all.at("points").at(0).contains("control"));
-  EXPECT_GT(slow_line().at("experiments"), 0);
-  EXPECT_THAT(must("causal report --by thread"), HasSubstr("rank 1:patterns:main"));
+  EXPECT_GT(slow_line().at("sample_share"), 0);
+  EXPECT_THAT(must("causal report --by thread --top 0"), HasSubstr("rank 1:patterns:main"));
   for (const Json& sample : all.at("samples")) {
     const bool waits = sample.at("function") == "halo" && sample.at("share") > 0.02;
     if (waits) {
